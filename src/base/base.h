@@ -1,0 +1,8 @@
+/* Memory, text, diagnostics and random streams. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/diagnostic.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/text.h"

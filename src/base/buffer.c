@@ -1,0 +1,95 @@
+#include "base/buffer.h"
+
+#include <errno.h>
+#include <float.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { READ_SIZE = 1 << 16, MEBIBYTE = 1 << 20 };
+
+static char *make_room(Buffer *buffer, size_t length) {
+    buffer->bytes = memory_reserve(buffer->bytes, &buffer->capacity, buffer->length + length + 1, 1);
+    return buffer->bytes + buffer->length;
+}
+
+void buffer_append(Buffer *buffer, const void *bytes, size_t length) {
+    char *end = make_room(buffer, length);
+    if (length)
+        memcpy(end, bytes, length);
+    buffer_truncate(buffer, buffer->length + length);
+}
+
+void buffer_append_string(Buffer *buffer, const char *string) {
+    buffer_append(buffer, string, strlen(string));
+}
+
+void buffer_format(Buffer *buffer, const char *format, ...) {
+    for (size_t room = 63;;) {
+        va_list arguments;
+        va_start(arguments, format);
+        size_t length = (size_t)vsnprintf(make_room(buffer, room), room + 1, format, arguments);
+        va_end(arguments);
+        if (length <= room) {
+            buffer->length += length;
+            return;
+        }
+        room = length;
+    }
+}
+
+void buffer_append_real(Buffer *buffer, double number) {
+    char text[32];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number);
+        if (strtod(text, NULL) == number)
+            break;
+    }
+    buffer_append_string(buffer, text);
+}
+
+const char *buffer_string(const Buffer *buffer) {
+    return buffer->bytes ? buffer->bytes : "";
+}
+
+void buffer_truncate(Buffer *buffer, size_t length) {
+    buffer->length = length;
+    if (buffer->bytes)
+        buffer->bytes[length] = '\0';
+}
+
+void buffer_free(Buffer *buffer) {
+    free(buffer->bytes);
+    *buffer = (Buffer){0};
+}
+
+bool buffer_read_file(Buffer *buffer, const char *path, size_t limit, Error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return error_set(error, NO_SPAN, "cannot open %s: %s", path, strerror(errno));
+    size_t total = 0;
+    size_t length = READ_SIZE;
+    while (length == READ_SIZE && total <= limit) {
+        length = fread(make_room(buffer, READ_SIZE), 1, READ_SIZE, file);
+        buffer_truncate(buffer, buffer->length + length);
+        total += length;
+    }
+    int cause = ferror(file) ? errno : 0;
+    fclose(file);
+    if (cause)
+        return error_set(error, NO_SPAN, "cannot read %s: %s", path, strerror(cause));
+    if (total > limit)
+        return error_set(error, NO_SPAN, "%s is larger than the limit of %zu MiB", path, limit / MEBIBYTE);
+    return true;
+}
+
+void cursor_read(Cursor *cursor, void *out, size_t length) {
+    if (length > cursor->left) {
+        *cursor = (Cursor){.overrun = true};
+        memset(out, 0, length);
+    } else if (length) {
+        memcpy(out, cursor->bytes, length);
+        cursor->bytes += length;
+        cursor->left -= length;
+    }
+}

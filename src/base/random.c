@@ -1,0 +1,51 @@
+#include "base/random.h"
+
+#include <Random123/philox.h>
+#include <gsl/gsl_errno.h>
+#include <gsl/gsl_randist.h>
+#include <string.h>
+
+/* GSL's default handler aborts. Every program that links this file gets status codes and NaN instead. */
+__attribute__((constructor)) static void silence_gsl(void) {
+    gsl_set_error_handler_off();
+}
+
+void random_refill(Random *random) {
+    RandomKey key = random->key;
+    philox4x64_ctr_t block =
+        philox4x64((philox4x64_ctr_t){{random->block++, key.draw, key.particle, key.update}},
+                   (philox4x64_key_t){{key.seed, key.chain}});
+    memcpy(random->words, block.v, sizeof random->words);
+    random->left = 4;
+}
+
+uint64_t random_below(Random *random, uint64_t count) {
+    uint64_t bits = random_bits(random);
+    if (!count)
+        return bits;
+    for (uint64_t uneven = -count % count; bits < uneven;)
+        bits = random_bits(random);
+    return bits % count;
+}
+
+double random_normal(Random *random) {
+    gsl_rng generator = random_gsl(random);
+    return gsl_ran_gaussian_ratio_method(&generator, 1); /* the ziggurat keeps only 24 bits */
+}
+
+static unsigned long next_bits(void *state) {
+    return random_bits(state) >> 32;
+}
+
+static double next_uniform(void *state) {
+    return random_uniform(state);
+}
+
+gsl_rng random_gsl(Random *random) {
+    static const gsl_rng_type philox = {.name = "philox4x64",
+                                        .max = UINT32_MAX,
+                                        .size = sizeof(Random),
+                                        .get = next_bits,
+                                        .get_double = next_uniform};
+    return (gsl_rng){&philox, random};
+}

@@ -1,0 +1,35 @@
+/* A graph, optimised and scheduled onto kernels. A plan is immutable; each thread has its own evaluator. */
+#pragma once
+
+#include "graph/builder.h"
+
+typedef enum Pass {
+    PASS_MERGE_ROWS = 1 << 0,
+    PASS_COLLAPSE_AFFINE = 1 << 1,
+    PASS_SUFFICIENT_STATISTICS = 1 << 2,
+    PASS_ALL = (1 << 3) - 1,
+} Pass;
+
+typedef struct Plan Plan;
+typedef struct Evaluator Evaluator;
+
+typedef struct PlanFacts {
+    size_t input_count, output_count;
+    size_t node_count;   /* vector steps */
+    size_t scalar_count; /* operations left on the scalar tape */
+    double cost;         /* of a gradient, in rough nanoseconds, counted and never timed */
+} PlanFacts;
+
+/* Consumes the graph. `passes` is a set of Pass. */
+Plan *plan_compile(Graph *graph, unsigned passes, InstructionSet instructions);
+void plan_free(Plan *plan);
+PlanFacts plan_facts(const Plan *plan);
+
+Evaluator *evaluator_new(const Plan *plan);
+void evaluator_free(Evaluator *evaluator);
+/* The log density, with every constant, and its gradient. NaN where a requirement fails or a term is NaN. */
+double evaluator_gradient(Evaluator *evaluator, const double *position, double *gradient);
+/* After a NaN: whether a requirement failed in that evaluation, and the site of the earliest that did. */
+bool evaluator_blame(const Evaluator *evaluator, uint32_t *site);
+/* Computes only what the outputs need. */
+void evaluator_outputs(Evaluator *evaluator, const double *position, double *outputs);

@@ -1,0 +1,39 @@
+/* Source text to a resolved program. */
+#pragma once
+
+#include "syntax/ast.h"
+
+enum {
+    SOURCE_SIZE_LIMIT = 64 << 20,
+    NESTING_LIMIT = 2000, /* the depth of the tree, so that recursion over it is safe */
+};
+
+/* Supplies the text of `import "path"`; `path` is already joined to the importing file's folder. */
+typedef struct Importer {
+    bool (*read)(struct Importer *self, const char *path, Buffer *text, Error *error);
+} Importer;
+
+typedef struct Environment {
+    Interner *interner;
+    size_t global_count;
+    const char *(*global_name)(size_t index);
+    Importer *importer; /* NULL reads files */
+} Environment;
+
+/* Starts zeroed. Free it only once no error that points into it is needed, also after a failure. */
+typedef struct Program {
+    Arena arena;
+    Function *main;
+    VECTOR(Node *) nodes;
+    VECTOR(const Node *) inputs;    /* each NODE_DATA, in order */
+    VECTOR(const Source *) sources; /* the model, then each imported file; no standard modules */
+} Program;
+
+/* Both copy `name` and `text`. */
+bool program_parse(Program *program, const Environment *environment, Source source, Error *error);
+/* The program is `pure EXPRESSION`. Statements may come before the expression. */
+bool program_parse_expression(Program *program, const Environment *environment, Source source, Error *error);
+void program_free(Program *program);
+
+/* The operator as it is written. */
+const char *operator_text(Operator operation);
