@@ -1,0 +1,35 @@
+/* The data that a model is given: named, frozen values whose every scalar knows which cell it is. */
+#pragma once
+
+#include "value/value.h"
+
+typedef struct Dataset Dataset;
+
+/* With a `base`, which must no longer change, the new set also finds the base's names and cells, and numbers
+   its own cells after them. Such a set interns nothing when it binds, so each thread can have its own. */
+Dataset *dataset_new(Interner *interner, const Dataset *base);
+void dataset_free(Dataset *dataset);
+
+/* Binds a copy of `value`. `origin` is for messages, such as "--set y". A name bound twice is an error. */
+bool dataset_bind(Dataset *dataset, const Text *name, Value value, const char *origin, Error *error);
+
+/* Binds those of the `wanted` names that are a JSON object's keys or a CSV file's columns. */
+bool dataset_load_names(Dataset *dataset, const char *path, const Text *const *wanted, size_t wanted_count,
+                        Error *error);
+/* Binds a whole CSV file as a table, or a whole JSON value. */
+bool dataset_load_whole(Dataset *dataset, const char *path, const Text *name, Error *error);
+
+/* Borrowed; no value if the name is not bound. */
+Value dataset_find(const Dataset *dataset, const Text *name);
+
+/* A cell's name and place, such as "`dose[1]` (gap.csv, row 3, column dose)". */
+Phrase dataset_describe_cell(const Dataset *dataset, uint32_t cell);
+/* For a CSV cell that is text: the cell that kept its column from being numeric, or 0 if it is plainly text.
+ */
+uint32_t dataset_first_non_number(const Dataset *dataset, uint32_t cell, const Text **content);
+
+/* Each binding as portable bytes, with its name and origins, for the trace store. */
+size_t dataset_count(const Dataset *dataset);
+const Text *dataset_name(const Dataset *dataset, size_t index);
+bool dataset_encode(const Dataset *dataset, size_t index, Buffer *bytes, Error *error);
+bool dataset_decode(Dataset *dataset, Cursor *bytes, Error *error);

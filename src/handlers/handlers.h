@@ -1,0 +1,76 @@
+/* Handlers, each named by what it does to a site. Those with a `next` pass on what they do not decide. */
+#pragma once
+
+#include "handlers/choices.h"
+
+/* Draws each choice from its distribution, on a stream keyed by its address, and ignores factors and
+ * conditions. */
+typedef struct Prior {
+    Handler handler;
+    RandomKey key;
+    bool simulates;       /* observed sites are drawn too */
+    const Node *left_out; /* a factor or condition that was met */
+} Prior;
+
+Prior prior_handler(RandomKey key, bool simulates);
+
+/* Answers choices from a table. One that the table lacks goes to `next`, or is an error if there is none. */
+typedef struct Replay {
+    Handler handler;
+    Lookup *choices;
+    Handler *next;
+} Replay;
+
+Replay replay_handler(Lookup *choices, Handler *next);
+
+/* Adds up log densities, at the values that `next` gives to the choices. */
+typedef struct Score {
+    Handler handler;
+    Handler *next;
+    double log_prior, log_likelihood, log_factors;
+    /* If set, it hears of each site. */
+    void (*listen)(void *context, const Site *site, Value value, double log_prob);
+    void *context;
+} Score;
+
+Score score_handler(Handler *next);
+double score_log_joint(const Score *score);
+/* A site's log density or weight at `value`. NaN from a factor is an error, as an invalid parameter would be.
+ */
+bool site_log_prob(Algebra *algebra, const Site *site, Value value, Real *log_prob, Error *error);
+
+/* Forces the table's choices, which `next` then never sees, so they have no density. */
+typedef struct Do {
+    Handler handler;
+    Lookup *forced;
+    Handler *next;
+} Do;
+
+Do do_handler(Lookup *forced, Handler *next);
+
+/* Shows the table's choices to `next` as observations. */
+typedef struct Given {
+    Handler handler;
+    Lookup *given;
+    Handler *next;
+} Given;
+
+Given given_handler(Lookup *given, Handler *next);
+
+/* A model with its interventions: what every method is asked about. Threads share it. */
+typedef struct Problem {
+    Model model;
+    const Choices *forced, *given; /* either may be NULL */
+} Problem;
+
+/* One thread's means to walk a problem. It must not move once it is open. */
+typedef struct Session {
+    World world;
+    Lookup forced, given;
+} Session;
+
+void session_open(Session *session, const Problem *problem, Algebra *algebra);
+void session_close(Session *session);
+/* Handles one site, or a whole run, under `do`, then `given`, then `handler`. */
+bool session_handle(Session *session, Handler *handler, const Site *site, Value *reply, Error *error);
+bool session_run(Session *session, Walker *walker, Handler *handler, Error *error);

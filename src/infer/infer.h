@@ -1,0 +1,41 @@
+/* Inference methods, and the choice among them. */
+#pragma once
+
+#include "handlers/handlers.h"
+#include "infer/draws.h"
+
+typedef enum Method { METHOD_AUTO, METHOD_NUTS, METHOD_MH, METHOD_PRIOR } Method;
+
+const char *method_name(Method method);
+/* False if no method has that name. */
+bool method_find(const char *name, Method *method);
+
+#define WARMUP_BY_METHOD SIZE_MAX
+
+typedef struct Settings {
+    Method method;
+    uint64_t seed;
+    size_t chains, draws, warmup, thin; /* draws are for each chain, after thinning */
+    double target_acceptance;           /* of NUTS; 0 for the default */
+    unsigned depth_limit;               /* likewise */
+} Settings;
+
+/* A problem that is ready to be sampled. Threads share it. */
+typedef struct Sampler Sampler;
+
+/* Settles the method and the warm-up in `settings`, and finds what errors it can before any chain starts. It
+   appends the model's warnings. The problem must outlive the sampler. */
+Sampler *sampler_prepare(const Problem *problem, Settings *settings, Warnings *warnings, Error *error);
+void sampler_free(Sampler *sampler);
+/* Why this method, in one line. */
+const char *sampler_reason(const Sampler *sampler);
+/* Starts chain `index`, from 0, or goes on from a checkpoint if one is given. */
+Chain *sampler_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
+
+/* Finds errors of shape and support, and whether any run has weight, without sampling. */
+bool problem_check(const Problem *problem, Warnings *warnings, Error *error);
+
+/* Calls `visit` with the derivative of the log joint by each scalar of each continuous choice, at `choices`.
+ */
+bool problem_gradient(const Problem *problem, const Choices *choices, ScalarVisitor *visit, void *context,
+                      Error *error);

@@ -1,0 +1,93 @@
+/* The walker: the one definition of the language. It runs a program up to its next effect and stops there. */
+#pragma once
+
+#include "data/data.h"
+#include "dist/dist.h"
+#include "syntax/syntax.h"
+
+#include <stdatomic.h>
+
+enum {
+    CALL_DEPTH_LIMIT = 1000000,
+    STEP_LIMIT = 200000000, /* loop iterations and calls in one run */
+    SITE_LIMIT = 50000000,
+};
+
+/* For an Environment. */
+size_t global_count(void);
+const char *global_name(size_t index);
+
+/* A program with its data. It is immutable, and threads share it. */
+typedef struct Model {
+    const Program *program;
+    const Dataset *dataset;
+    const Text *result_name; /* "result" */
+    const atomic_bool *stop; /* if given, setting it ends any walk with an ERROR_INTERRUPTED */
+} Model;
+
+/* What the walkers of one thread share. Values and addresses from a walk live no longer than this. */
+typedef struct World {
+    const Model *model;
+    Algebra *algebra; /* NULL unless staging */
+    AddressBook addresses;
+    Dataset *dataset; /* the model's, and the defaults of its `data` statements */
+    Warnings warnings;
+} World;
+
+void world_open(World *world, const Model *model, Algebra *algebra);
+void world_close(World *world);
+
+typedef enum SiteKind { SITE_SAMPLE, SITE_OBSERVE, SITE_FACTOR, SITE_CONDITION } SiteKind;
+
+/* An effect. What it points to is borrowed until the walker resumes. Observing `missing` is a SITE_SAMPLE. */
+typedef struct Site {
+    SiteKind kind;
+    const Address *address;
+    const Node *node;
+    const Distribution *distribution; /* never a batch; NULL for a factor or a condition */
+    Value value;                      /* what is observed, the log weight, or the truth */
+} Site;
+
+typedef enum Pause { PAUSE_AT_SITE, PAUSE_AT_END, PAUSE_AT_ERROR } Pause;
+
+/* A suspended run. Its members are private. */
+typedef struct Walker {
+    World *world;
+    Value frame;
+    Value visited;        /* address id to the node that took it */
+    Value observed_cells; /* a bit a cell */
+    Value replaced_cells; /* cell to the value of its site, where that is not the datum */
+    Value result;
+    const Node *result_node;
+    struct Split *split;
+    uint32_t steps, sites, splits;
+} Walker;
+
+Walker walker_start(World *world);
+/* Both go on independently. The cost does not depend on how far the run has come. */
+Walker walker_fork(const Walker *walker);
+void walker_free(Walker *walker);
+
+/* Runs to the next site, or stays at the one that has not been answered yet. */
+Pause walker_advance(Walker *walker, Site *site, Error *error);
+/* Answers the site, and takes `value`. For an observe, no value keeps the datum and any other simulates it.
+ */
+void walker_resume(Walker *walker, Value value);
+
+/* At the end: the model's `pure` value, borrowed, or no value. */
+Value walker_result(const Walker *walker);
+
+/* Calls `visit` with each scalar of the result and the address that it is reported under. */
+typedef void ScalarVisitor(void *context, const Address *address, Value scalar);
+bool walker_visit_result(Walker *walker, ScalarVisitor *visit, void *context, Error *error);
+/* Likewise for the scalars of any value, under `address`. */
+void world_visit_scalars(World *world, const Address *address, Value value, ScalarVisitor *visit,
+                         void *context);
+
+/* Gives effects their meaning. `handle` sets `*reply` as walker_resume wants it, or passes the site on. */
+typedef struct Handler {
+    bool (*handle)(struct Handler *self, const Site *site, Value *reply, Error *error);
+} Handler;
+
+/* Runs to the end. */
+bool walker_run(Walker *walker, Handler *handler, Error *error);
