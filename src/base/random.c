@@ -12,9 +12,9 @@ __attribute__((constructor)) static void silence_gsl(void) {
 
 void random_refill(Random *random) {
     RandomKey key = random->key;
-    philox4x64_ctr_t block =
-        philox4x64((philox4x64_ctr_t){{random->block++, key.draw, key.particle, key.update}},
-                   (philox4x64_key_t){{key.seed, key.chain}});
+    philox4x64_ctr_t counter = {{random->block++, key.draw, key.particle, key.update}};
+    philox4x64_key_t secret = {{key.seed, key.chain}};
+    philox4x64_ctr_t block = philox4x64(counter, secret);
     memcpy(random->words, block.v, sizeof random->words);
     random->left = 4;
 }
