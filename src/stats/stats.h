@@ -1,0 +1,44 @@
+/* Summaries and convergence diagnostics of one column of draws, after Vehtari et al. (2021). */
+#pragma once
+
+#include "base/base.h"
+
+enum { STATS_BIN_COUNT = 10 };
+
+/* One chain's numbers, in the order of their draws. It may be empty. */
+typedef struct Series {
+    const double *numbers;
+    size_t length;
+} Series;
+
+/* Equal bins from `low` to `high`; the two end bins also hold what lies beyond. Whole numbers get bins of a
+   whole width, and so may use fewer than STATS_BIN_COUNT. Draws that are not finite are left out. */
+typedef struct Histogram {
+    double low, high;
+    size_t bin_count;
+    size_t counts[STATS_BIN_COUNT];
+} Histogram;
+
+/* A figure that is undefined is NaN. The estimates use every draw. The diagnostics use as many draws from the
+   start of each chain as the shortest has, and need at least 4; a chain with fewer takes no part in them. */
+typedef struct ColumnSummary {
+    size_t count;     /* of draws */
+    size_t nonfinite; /* of them; one NaN leaves all undefined, and an infinity only sd and MCSE */
+    bool constant;    /* all draws are equal: sd and MCSE are 0, and ESS and R-hat are undefined */
+    double mean, sd, median;
+    double hdi_low, hdi_high;
+    double mcse; /* of the mean */
+    double ess_bulk, ess_tail;
+    double rhat; /* infinite if the chains are stuck at different values */
+    Histogram histogram;
+} ColumnSummary;
+
+/* Scratch memory, which grows to fit the longest column. Each thread needs its own. */
+typedef struct StatsWorkspace StatsWorkspace;
+
+StatsWorkspace *stats_workspace_new(void);
+void stats_workspace_free(StatsWorkspace *workspace);
+
+/* `hdi_mass` lies between 0 and 1. There must be fewer than 2^31 draws in all. */
+ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
+                              double hdi_mass);
