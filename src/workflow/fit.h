@@ -1,0 +1,24 @@
+/* Samples a problem into a store. */
+#pragma once
+
+#include "store/store.h"
+
+typedef struct Fit {
+    const Problem *problem;
+    Recipe recipe;
+    RunKind kind;
+    Settings settings;
+    size_t threads; /* 0 for as many as this process may use */
+    /* If set, it hears about ten times a second, from any thread but one at a time, how many transitions of
+       all chains are done, warm-up included. A short run never calls it. */
+    void (*progress)(void *context, uint64_t done, uint64_t total);
+    void *context;
+} Fit;
+
+/* Adds a run to the store and opens it. The model's and the sampler's warnings are appended to `warnings`,
+   and all of those are stored with the run, as text.
+
+   Setting the model's `stop` flag gives a run that is not `complete` and may have no draws, or an
+   ERROR_INTERRUPTED if no chain had started. After any other error, the draws so far stay in the store as a
+   partial run; a run that fails before its first draw leaves nothing. */
+Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error);
