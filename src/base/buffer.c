@@ -63,10 +63,7 @@ void buffer_free(Buffer *buffer) {
     *buffer = (Buffer){0};
 }
 
-bool buffer_read_file(Buffer *buffer, const char *path, size_t limit, Error *error) {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return error_set(error, NO_SPAN, "cannot open %s: %s", path, strerror(errno));
+bool buffer_read_stream(Buffer *buffer, FILE *file, const char *path, size_t limit, Error *error) {
     size_t total = 0;
     size_t length = READ_SIZE;
     while (length == READ_SIZE && total <= limit) {
@@ -74,13 +71,20 @@ bool buffer_read_file(Buffer *buffer, const char *path, size_t limit, Error *err
         buffer_truncate(buffer, buffer->length + length);
         total += length;
     }
-    int cause = ferror(file) ? errno : 0;
-    fclose(file);
-    if (cause)
-        return error_set(error, NO_SPAN, "cannot read %s: %s", path, strerror(cause));
+    if (ferror(file))
+        return error_set(error, NO_SPAN, "cannot read %s: %s", path, strerror(errno));
     if (total > limit)
         return error_set(error, NO_SPAN, "%s is larger than the limit of %zu MiB", path, limit / MEBIBYTE);
     return true;
+}
+
+bool buffer_read_file(Buffer *buffer, const char *path, size_t limit, Error *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return error_set(error, NO_SPAN, "cannot open %s: %s", path, strerror(errno));
+    bool read = buffer_read_stream(buffer, file, path, limit, error);
+    fclose(file);
+    return read;
 }
 
 void cursor_read(Cursor *cursor, void *out, size_t length) {

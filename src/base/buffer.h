@@ -22,6 +22,8 @@ void buffer_free(Buffer *buffer);
 
 /* Appends a whole file, unless it is longer than `limit` bytes. The error names the path and the cause. */
 bool buffer_read_file(Buffer *buffer, const char *path, size_t limit, Error *error);
+/* The same for the rest of an open stream, which `path` names in messages. */
+bool buffer_read_stream(Buffer *buffer, FILE *file, const char *path, size_t limit, Error *error);
 
 /* Reading past the end gives zeros and sets `overrun`, so a caller checks once, after its last read. */
 typedef struct Cursor {

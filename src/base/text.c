@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -12,7 +13,7 @@ uint64_t hash_bytes(const void *bytes, size_t length) {
     uint64_t word = 0;
     for (; length >= sizeof word; next += sizeof word, length -= sizeof word) {
         memcpy(&word, next, sizeof word);
-        hash = hash_combine(hash, word);
+        hash = hash_combine(hash, le64toh(word));
     }
     for (word = 0; length; length--)
         word = word << 8 | (unsigned char)next[length - 1];

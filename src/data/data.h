@@ -5,15 +5,22 @@
 
 typedef struct Dataset Dataset;
 
+enum { DATA_FILE_MEBIBYTES = 4096, DATA_CELL_LIMIT = 1000000000 };
+
 /* With a `base`, which must no longer change, the new set also finds the base's names and cells, and numbers
-   its own cells after them. Such a set interns nothing when it binds, so each thread can have its own. */
+   its own cells after them. Such a set interns nothing when it binds, so each thread can have its own. It may
+   bind a name of the base again, which hides the base's value. */
 Dataset *dataset_new(Interner *interner, const Dataset *base);
 void dataset_free(Dataset *dataset);
 
 /* Binds a copy of `value`. `origin` is for messages, such as "--set y". A name bound twice is an error. */
 bool dataset_bind(Dataset *dataset, const Text *name, Value value, const char *origin, Error *error);
 
-/* Binds those of the `wanted` names that are a JSON object's keys or a CSV file's columns. */
+/* The encoding of the files that are loaded from now on, as iconv names it; NULL is UTF-8. */
+void dataset_set_encoding(Dataset *dataset, const char *encoding);
+
+/* A `path` of "-" is standard input. Binds those of the `wanted` names that are a JSON object's keys or a CSV
+ * file's columns. */
 bool dataset_load_names(Dataset *dataset, const char *path, const Text *const *wanted, size_t wanted_count,
                         Error *error);
 /* Binds a whole CSV file as a table, or a whole JSON value. */
@@ -28,7 +35,8 @@ Phrase dataset_describe_cell(const Dataset *dataset, uint32_t cell);
  */
 uint32_t dataset_first_non_number(const Dataset *dataset, uint32_t cell, const Text **content);
 
-/* Each binding as portable bytes, with its name and origins, for the trace store. */
+/* Each binding as portable bytes, with its name and origins, for the trace store. The base's bindings
+   come first, less the hidden ones. Decoding reads one binding and leaves the cursor after it. */
 size_t dataset_count(const Dataset *dataset);
 const Text *dataset_name(const Dataset *dataset, size_t index);
 bool dataset_encode(const Dataset *dataset, size_t index, Buffer *bytes, Error *error);
