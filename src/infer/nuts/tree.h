@@ -1,0 +1,75 @@
+/* One NUTS trajectory, built a leapfrog step at a time. Finished subtrees wait on a stack and merge like the
+   carries of a binary counter. Points come from a pool, and are never copied. */
+#pragma once
+
+#include "infer/nuts/kernels.h"
+#include "infer/nuts/nuts.h"
+
+/* A tree of this depth holds at most 64 points at once, so a word says which are in use. */
+enum { TREE_DEEPEST = 29 };
+
+typedef enum TreeMode {
+    TREE_EXACT,
+    /* For finding the posterior, and not reversible: where the density climbs by more than chance allows, the
+       highest point is taken, and errors in the energy are measured against the climb. */
+    TREE_SEEKING,
+    TREE_CLIMBING /* as above, and only in the direction that starts uphill */
+} TreeMode;
+
+typedef struct TreePlan {
+    TreeMode mode;
+    double step_size;
+    unsigned depth_limit;
+} TreePlan;
+
+/* What adaptation hears of a finished trajectory. */
+typedef struct TreeReport {
+    NutsTransition transition;
+    double accuracy; /* has the mean of the acceptance rate, with less noise */
+    bool moved;
+    bool climbed; /* by more than happens within the posterior's bulk */
+} TreeReport;
+
+typedef struct Subtree {
+    Momenta momenta;
+    unsigned first, last;
+    uint64_t held; /* the ends of this subtree and of those below it on the stack */
+} Subtree;
+
+typedef struct Tree {
+    const NutsKernels *kernels;
+    const Metric *metric;
+    Phase *points;
+    double *vectors, *sums, *scratch;
+    double large_climb;
+
+    TreePlan plan;
+    Random random;
+    uint64_t directions;
+    bool forward;
+    Subtree stack[TREE_DEEPEST + 2]; /* the trajectory so far is at the bottom */
+    unsigned height, leaves;
+    unsigned draw, candidate, highest, newest;
+    double weight, subtree_weight;
+    double start_energy, start_log_density;
+    TreeReport report;
+} Tree;
+
+void tree_init(Tree *tree, const NutsKernels *kernels, const Metric *metric, unsigned depth_limit);
+void tree_free(Tree *tree);
+
+/* The latest draw, from which the next trajectory starts. */
+static inline Phase *tree_draw(const Tree *tree) {
+    return &tree->points[tree->draw];
+}
+
+/* The point that awaits its gradient. */
+static inline Phase *tree_newest(const Tree *tree) {
+    return &tree->points[tree->newest];
+}
+
+/* Must follow any change to the metric or to the draw's gradient. */
+void tree_whiten(Tree *tree);
+void tree_begin(Tree *tree, TreePlan plan, RandomKey key);
+/* Takes in the newest point. False when the trajectory is over, and its draw and report are ready. */
+bool tree_grow(Tree *tree, double log_density);

@@ -1,0 +1,24 @@
+/* The latest warm-up draws and their gradients, oldest first. */
+#pragma once
+
+#include "infer/nuts/kernels.h"
+
+typedef struct DrawWindow {
+    double *positions, *gradients;
+    size_t count, capacity, width;
+} DrawWindow;
+
+DrawWindow window_new(size_t capacity, size_t width);
+/* Leaves a window that holds nothing. */
+void window_free(DrawWindow *window);
+/* A full window first drops its oldest draws. */
+void window_add(DrawWindow *window, const Phase *draw);
+void window_keep_latest(DrawWindow *window, size_t count);
+
+static inline Rows window_positions(const DrawWindow *window) {
+    return (Rows){window->positions, window->count, window->width};
+}
+
+static inline Rows window_gradients(const DrawWindow *window) {
+    return (Rows){window->gradients, window->count, window->width};
+}
