@@ -18,7 +18,7 @@ FLAGS_avx512 := -DLANES_AVX512 -mavx512f -mavx512dq -mavx512vl -mfma
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 LANE_SOURCES := $(filter %.lanes.c,$(SOURCES))
-GENERATED := $(patsubst grammar/%.re,%,$(wildcard grammar/*.re)) $(patsubst grammar/%.y,%,$(wildcard grammar/*.y))
+GENERATED := lexer parser modules
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LANE_SOURCES) src/cli/main.c,$(SOURCES))) \
     $(foreach set,$(INSTRUCTION_SETS),$(LANE_SOURCES:%.lanes.c=$(BUILD)/%.$(set).o)) \
     $(GENERATED:%=$(BUILD)/generated/%.o)
@@ -33,6 +33,23 @@ $(BUILD)/libprob.a: $(OBJECTS)
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS)
+
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
+	$(COMPILE)
+
+$(BUILD)/generated/lexer.c: grammar/lexer.re
+	@mkdir -p $(@D)
+	re2c -W -Werror -8 --input-encoding utf8 --encoding-policy fail --no-generation-date -i $< -o $@
+
+$(BUILD)/generated/parser.c $(BUILD)/generated/parser.h &: grammar/parser.y
+	@mkdir -p $(@D)
+	lemon -q -d$(@D) $< && touch $(@D)/parser.h
+
+$(BUILD)/generated/modules.c: scripts/embed-modules stdlib $(wildcard stdlib/*.prob)
+	@mkdir -p $(@D)
+	$< $(sort $(filter %.prob,$^)) >$@
+
+$(filter $(BUILD)/src/syntax/% $(BUILD)/generated/%,$(OBJECTS)): $(BUILD)/generated/parser.h
 
 define lane_rule
 $(BUILD)/%.$(1).o: %.lanes.c

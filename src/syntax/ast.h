@@ -75,6 +75,7 @@ typedef struct Function {
     Span span;
     uint32_t parameter_count;
     const Text **parameter_names;
+    Span *parameter_spans;
     Node **defaults; /* one a parameter, or NULL there; each runs in the new frame, in order */
     Node *body;      /* a NODE_BLOCK; a lambda's holds one NODE_PURE */
     uint32_t slot_count;

@@ -1,0 +1,121 @@
+#include "syntax/parse.h"
+
+/* No level of the tree keeps more symbols waiting than this. */
+enum { SYMBOLS_A_LEVEL = 8 };
+
+/* The next token that is neither a comment nor a newline. `newline` is the first one passed, if any. */
+static bool next_code(Lexer *lexer, Token *token, Token *newline, Error *error) {
+    *newline = (Token){0};
+    while (lexer_next(lexer, token, error)) {
+        if (token->kind != TOKEN_NEWLINE && token->kind != TOKEN_COMMENT)
+            return true;
+        if (token->kind == TOKEN_NEWLINE && !newline->kind)
+            *newline = *token;
+    }
+    return false;
+}
+
+static bool among_statements(const Parser *parser) {
+    return !parser->open.count || parser->open.items[parser->open.count - 1].is_block;
+}
+
+static bool opens_block(const Parser *parser, Token token) {
+    return token.kind == TOKEN_OPEN_CURLY && grammar_accepts(parser->grammar, TOKEN_OPEN_CURLY) &&
+           !grammar_accepts(parser->grammar, TOKEN_INTEGER);
+}
+
+static bool line_goes_on(const Parser *parser, Token next) {
+    return !among_statements(parser) || token_has_role(parser->previous.kind, ROLE_JOINS_NEXT) ||
+           token_has_role(next.kind, ROLE_JOINS_LAST) || opens_block(parser, next);
+}
+
+/* A keyword is a plain name as a field or a label. */
+static bool serves_as_name(const Parser *parser, Token keyword) {
+    if (parser->previous.kind == TOKEN_DOT)
+        return true;
+    if (among_statements(parser))
+        return false;
+    Lexer ahead = {keyword.span.source, keyword.span.end};
+    Token next;
+    Token newline;
+    Error met_again_later;
+    return next_code(&ahead, &next, &newline, &met_again_later) && next.kind == TOKEN_COLON;
+}
+
+static void track_brackets(Parser *parser, Token token) {
+    if (token.kind == TOKEN_OPEN_ROUND || token.kind == TOKEN_OPEN_SQUARE || token.kind == TOKEN_OPEN_CURLY)
+        VECTOR_PUSH(parser->open, (Bracket){token, opens_block(parser, token)});
+    else if (token.kind == TOKEN_CLOSE_ROUND || token.kind == TOKEN_CLOSE_SQUARE ||
+             token.kind == TOKEN_CLOSE_CURLY)
+        parser->open.count--;
+}
+
+static bool starts_statement(const Parser *parser) {
+    TokenKind last = parser->previous.kind;
+    return last == TOKEN_NEWLINE || last == TOKEN_SEMICOLON ||
+           (last == TOKEN_OPEN_CURLY && among_statements(parser));
+}
+
+static bool feed(Parser *parser, const Tree *tree, Token token, Error *error) {
+    if (starts_statement(parser))
+        parser->statement = token;
+    if (!grammar_accepts(parser->grammar, token.kind))
+        return mistake_token(parser, token, error);
+    track_brackets(parser, token);
+    grammar_feed(parser->grammar, token);
+    parser->previous = token;
+    if (tree->failed)
+        return false;
+    if (parser->open.count > NESTING_LIMIT ||
+        grammar_depth(parser->grammar) > (size_t)SYMBOLS_A_LEVEL * NESTING_LIMIT)
+        return tree_refuse_depth(token.span, error);
+    return true;
+}
+
+static bool feed_all(Parser *parser, const Tree *tree, Error *error) {
+    Token token;
+    do {
+        Token newline;
+        if (!next_code(&parser->lexer, &token, &newline, error))
+            return false;
+        if (newline.kind && !line_goes_on(parser, token) && !feed(parser, tree, newline, error))
+            return false;
+        if (token_is_keyword(token.kind) && serves_as_name(parser, token))
+            token.kind = TOKEN_NAME;
+        if (!feed(parser, tree, token, error))
+            return false;
+    } while (token.kind != TOKEN_END);
+    return true;
+}
+
+static bool return_last(Tree *tree, Span whole, Error *error) {
+    const Node *last = tree->stack.count ? tree->stack.items[tree->stack.count - 1].node : NULL;
+    if (last && node_is_expression(last))
+        tree_node(tree, NODE_PURE, last->span, last->span);
+    else if (!last || last->kind != NODE_PURE)
+        return error_set(error, last ? last->span : whole, "expected an expression at the end");
+    return true;
+}
+
+Node *parse_source(Program *program, Interner *interner, const Source *source, ParseOptions options,
+                   Error *error) {
+    Tree tree = {.program = program,
+                 .interner = interner,
+                 .depth_limit = NESTING_LIMIT - options.depth,
+                 .error = error};
+    Parser parser = {.lexer = {.source = source},
+                     .grammar = grammar_new(&tree),
+                     .previous = {TOKEN_NEWLINE, {.source = source}}};
+    Span whole = {source, 0, (uint32_t)source->length};
+    Node *block = NULL;
+    if (!feed_all(&parser, &tree, error)) {
+        mistake_hint_comment(error);
+    } else if (!options.is_expression || return_last(&tree, whole, error)) {
+        tree_node(&tree, NODE_BLOCK, whole, whole);
+        block = tree.failed ? NULL : tree.stack.items[0].node;
+    }
+    grammar_free(parser.grammar);
+    free(parser.open.items);
+    tree_free(&tree);
+    return block;
+}

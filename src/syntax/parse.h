@@ -1,0 +1,36 @@
+/* Feeds tokens to the grammar, deciding which newlines end a statement, and explains what it refuses. */
+#pragma once
+
+#include "syntax/grammar.h"
+
+typedef struct Bracket {
+    Token token;
+    bool is_block;
+} Bracket;
+
+typedef struct Parser {
+    Lexer lexer;
+    Grammar *grammar;
+    VECTOR(Bracket) open;
+    Token previous;  /* the last token fed */
+    Token statement; /* the first token of the current statement */
+} Parser;
+
+typedef struct ParseOptions {
+    uint32_t depth;     /* of the tree above this source's own */
+    bool is_expression; /* the last statement is an expression, and becomes a `pure` */
+} ParseOptions;
+
+/* An unresolved NODE_BLOCK, or NULL. `source` must live as long as the program. */
+Node *parse_source(Program *program, Interner *interner, const Source *source, ParseOptions options,
+                   Error *error);
+
+/* All return false. */
+bool mistake_token(const Parser *parser, Token token, Error *error);
+bool mistake_unused_value(const Node *expression, Error *error);
+/* Adds a hint to an error that has none, if `//` comes before it on its line. */
+bool mistake_hint_comment(Error *error);
+/* What to write for a word from another language, or NULL. */
+const char *mistake_foreign_word(Span word);
+/* Whether the expression is `x <- value`, which reads as `x < -value`. */
+bool mistake_is_arrow(const Node *expression);
