@@ -15,7 +15,7 @@ static _Noreturn void run_out(void) {
     abort();
 }
 
-static void *checked(void *memory) {
+void *memory_check(void *memory) {
     if (!memory)
         run_out();
     return memory;
@@ -34,17 +34,17 @@ static size_t round_up(size_t bytes, size_t unit) {
 }
 
 void *memory_new(size_t count, size_t size) {
-    return checked(calloc(1, byte_count(count, size)));
+    return memory_check(calloc(1, byte_count(count, size)));
 }
 
 void *memory_new_aligned(size_t count, size_t size) {
     size_t bytes = round_up(byte_count(count, size), CACHE_LINE);
-    return memset(checked(aligned_alloc(CACHE_LINE, bytes)), 0, bytes);
+    return memset(memory_check(aligned_alloc(CACHE_LINE, bytes)), 0, bytes);
 }
 
 void *memory_resize(void *memory, size_t count, size_t size) {
     size_t bytes = byte_count(count, size);
-    return checked(memory ? realloc(memory, bytes) : malloc(bytes));
+    return memory_check(memory ? realloc(memory, bytes) : malloc(bytes));
 }
 
 void *memory_copy(const void *memory, size_t count, size_t size) {

@@ -14,6 +14,8 @@ __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_new_aligned(size_t count, size_t size); /* to a cache line */
 __attribute__((returns_nonnull)) void *memory_resize(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_copy(const void *memory, size_t count, size_t size);
+/* Passes on what a library allocated, and treats NULL as running out of memory. */
+__attribute__((returns_nonnull)) void *memory_check(void *memory);
 #define NEW(Type, count) ((Type *)memory_new(count, sizeof(Type)))
 
 /* A vector starts zeroed, and ends with free(vector.items). */

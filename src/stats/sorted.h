@@ -1,0 +1,14 @@
+/* The figures that are read off sorted draws. There is at least one draw, and no NaN. */
+#pragma once
+
+#include "stats/stats.h"
+
+double sorted_median(const double *sorted, size_t count);
+/* The last draw that is not above the quantile. */
+double sorted_quantile_floor(const double *sorted, size_t count, double probability);
+/* The first of the narrowest intervals that span `mass` of the draws. */
+void sorted_hdi(const double *sorted, size_t count, double mass, double *low, double *high);
+/* Narrows the draws to the finite ones, of which there may be none. */
+const double *sorted_finite(const double *sorted, size_t *count);
+/* Of finite draws. */
+Histogram sorted_histogram(const double *sorted, size_t count, bool whole);
