@@ -1,22 +1,35 @@
+# make            builds build/prob; add V=1 to see the commands
+# make demo       fits an example
+# make test       runs every suite; `make test-base` runs the one in tests/base
+# make sanitize   runs every suite under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint       checks format, layering, scripts and clang-tidy; `make format` mends the format
+# Only demo and test install missing system packages. The others name them.
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
-MAKEFLAGS += --no-builtin-rules -j$(shell nproc)
+MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
 .SECONDARY:
+.PHONY: demo test suites sanitize lint lint-format lint-layers lint-scripts format clean
 
 # Contraction would make the bits of a result depend on the instruction set.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -pthread -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Werror
 LIBRARIES := -lgsl -lgslcblas -lsleef -lsqlite3 -ljansson -lcsv -lm -pthread
-COMPILE = $(CC) $(LANGUAGE) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# Starts a recipe: makes the target's folder, and prints a short line in place of the command.
+step = $(if $(V),,@printf '%-8s %s\n' $(1) $(or $(2),$@) && )mkdir -p $(@D) &&
+COMPILE = $(call step,compile) $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+LINK = $(call step,link) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 # A *.lanes.c file is compiled once for each instruction set; see src/math/lanes.h.
-INSTRUCTION_SETS := portable $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),avx2 avx512)
+INSTRUCTION_SETS := portable $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 FLAGS_portable := -DLANES_PORTABLE
 FLAGS_avx2 := -DLANES_AVX2 -mavx2 -mfma
 FLAGS_avx512 := -DLANES_AVX512 -mavx512f -mavx512dq -mavx512vl -mfma
 
-SOURCES := $(sort $(shell find src -name '*.c'))
+C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
+SOURCES := $(filter src/%.c,$(C_FILES))
 LANE_SOURCES := $(filter %.lanes.c,$(SOURCES))
 GENERATED := lexer parser modules
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LANE_SOURCES) src/cli/main.c,$(SOURCES))) \
@@ -24,53 +37,97 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LANE_SOURCES) src/cli/main
     $(GENERATED:%=$(BUILD)/generated/%.o)
 
 $(BUILD)/prob: $(BUILD)/src/cli/main.o $(BUILD)/libprob.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+	$(LINK)
 
 $(BUILD)/libprob.a: $(OBJECTS)
-	@rm -f $@
-	@$(AR) qcsT $@ $^
+	$(call step,archive) rm -f $@ && $(AR) qcsT $@ $^
 
-$(BUILD)/%.o: %.c
-	@mkdir -p $(@D)
+$(BUILD)/%.o: %.c | packages-build
 	$(COMPILE) $(WARNINGS)
 
-$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
-	$(COMPILE)
-
-$(BUILD)/generated/lexer.c: grammar/lexer.re
-	@mkdir -p $(@D)
-	re2c -W -Werror -8 --input-encoding utf8 --encoding-policy fail --no-generation-date -i $< -o $@
-
-$(BUILD)/generated/parser.c $(BUILD)/generated/parser.h &: grammar/parser.y
-	@mkdir -p $(@D)
-	lemon -q -d$(@D) $< && touch $(@D)/parser.h
-
-$(BUILD)/generated/modules.c: scripts/embed-modules stdlib $(wildcard stdlib/*.prob)
-	@mkdir -p $(@D)
-	$< $(sort $(filter %.prob,$^)) >$@
-
-$(filter $(BUILD)/src/syntax/% $(BUILD)/generated/%,$(OBJECTS)): $(BUILD)/generated/parser.h
-
 define lane_rule
-$(BUILD)/%.$(1).o: %.lanes.c
-	@mkdir -p $$(@D)
+$(BUILD)/%.$(1).o: %.lanes.c | packages-build
 	$$(COMPILE) $(WARNINGS) $(FLAGS_$(1))
 endef
 $(foreach set,$(INSTRUCTION_SETS),$(eval $(call lane_rule,$(set))))
 
-# Each folder under tests/ that holds C files is one Criterion program: `make test-base` runs one.
-SUITES := $(filter-out support,$(sort $(notdir $(patsubst %/,%,$(dir $(wildcard tests/*/*.c))))))
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
+	$(COMPILE)
+
+$(BUILD)/generated/lexer.c: grammar/lexer.re | packages-build
+	$(call step,re2c) re2c -W -Werror -8 --input-encoding utf8 --encoding-policy fail --no-generation-date -i $< -o $@
+
+# Lemon leaves an unchanged header's time as it was.
+$(BUILD)/generated/parser.c $(BUILD)/generated/parser.h &: grammar/parser.y | packages-build
+	$(call step,lemon) lemon -q -d$(@D) $< && touch $(@D)/parser.h
+
+$(BUILD)/generated/modules.c: scripts/embed-modules stdlib $(wildcard stdlib/*.prob) | packages-build
+	$(call step,embed) $< $(sort $(filter %.prob,$^)) >$@
+
+PACKAGE_CHECKS := $(addprefix packages-,build test lint sanitize)
+.PHONY: $(PACKAGE_CHECKS)
+$(PACKAGE_CHECKS): packages-%:
+	@scripts/packages check $*
+
+# Each folder under tests/ that holds C files is one Criterion program.
+TEST_SOURCES := $(wildcard tests/*/*.c)
+SUITES := $(filter-out support,$(sort $(notdir $(patsubst %/,%,$(dir $(TEST_SOURCES))))))
 define suite_rule
 $(BUILD)/tests/$(1)/suite: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/$(1)/*.c tests/support/*.c)) $(BUILD)/libprob.a
-	$$(CC) $$(CFLAGS) $$(LDFLAGS) $$^ $(LIBRARIES) -lcriterion -o $$@
+	$$(LINK) -lcriterion
 .PHONY: test-$(1)
 test-$(1): $(BUILD)/tests/$(1)/suite
-	PROB=$(abspath $(BUILD)/prob) $$<
+	$$(call step,test,tests/$(1)) PROB=$(abspath $(BUILD)/prob) $$< 2>&1
 endef
 $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
+$(TEST_SOURCES:%.c=$(BUILD)/%.o): | packages-test
 
-.PHONY: test clean
-test: $(SUITES:%=test-%)
+# These suites run the program itself, through $PROB.
+$(filter test-cli test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
+
+# What includes syntax/token.h needs the token numbers before its first compilation.
+$(filter $(BUILD)/src/syntax/% $(BUILD)/generated/% $(BUILD)/tests/syntax/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \
+    $(BUILD)/generated/parser.h
+
+# A second make starts afresh once packages are in. This one keeps each target's output in one piece.
+MAKE_ALL_OF := --output-sync=target --keep-going
+
+demo:
+	@scripts/packages install build
+	@$(MAKE) $(BUILD)/prob
+	$(BUILD)/prob run examples/coin.prob
+
+test:
+	@scripts/packages install build test
+	@$(MAKE) $(MAKE_ALL_OF) suites
+
+suites: $(SUITES:%=test-%)
+
+# Without abort_on_error and no-sanitize-recover, Criterion passes a test that has findings.
+sanitize: packages-sanitize
+	@ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 $(MAKE) $(MAKE_ALL_OF) suites \
+	    BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+
+lint: packages-build packages-test packages-lint
+	@$(MAKE) $(MAKE_ALL_OF) -s lint-format lint-layers lint-scripts $(TIDY_STAMPS)
+
+lint-format:
+	clang-format --dry-run --Werror $(C_FILES)
+
+lint-layers:
+	scripts/check-layers
+
+lint-scripts:
+	shellcheck .ci/run $(shell grep -rlE '^#!/.*\<(ba)?sh$$' scripts)
+
+$(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(BUILD)/generated/parser.h
+	$(call step,tidy,$<) clang-tidy --quiet $< -- $(LANGUAGE) $(CPPFLAGS) -fno-caret-diagnostics \
+	    $(if $(filter %.lanes.c,$<),$(FLAGS_portable)) && touch $@
+
+format: packages-lint
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf $(BUILD)

@@ -143,7 +143,7 @@ static void append_found(Buffer *text, Token token) {
 
 static const char *hint_for_assign(const Parser *parser) {
     TokenKind statement = parser->statement.kind;
-    if (parser->open.count && !parser->open.items[parser->open.count - 1].is_block)
+    if (!parser_innermost(parser).is_block)
         return "write `name: value` to name an argument or a field, and `==` to compare";
     if (statement == TOKEN_SAMPLE || statement == TOKEN_OBSERVE)
         return "a distribution follows `~`, as in `sample x ~ Normal(0, 1)`";
@@ -224,9 +224,9 @@ static bool refuse_unclosed(Token opener, Error *error) {
 }
 
 bool mistake_token(const Parser *parser, Token token, Error *error) {
-    const Bracket *bracket = parser->open.count ? &parser->open.items[parser->open.count - 1] : NULL;
-    if (bracket && abandons(parser, *bracket, token))
-        return refuse_unclosed(bracket->token, error);
+    Bracket bracket = parser_innermost(parser);
+    if (parser->open.count && abandons(parser, bracket, token))
+        return refuse_unclosed(bracket.token, error);
     Buffer text = {0};
     append_expected(&text, parser->grammar);
     buffer_append_string(&text, ", but found ");
@@ -236,8 +236,8 @@ bool mistake_token(const Parser *parser, Token token, Error *error) {
         place.start = place.end = parser->previous.span.end;
     error_set(error, place, "expected %s", buffer_string(&text));
     buffer_free(&text);
-    if (bracket && !bracket->is_block && lines_differ(bracket->token.span, token.span)) {
-        error->related = bracket->token.span;
+    if (!bracket.is_block && lines_differ(bracket.token.span, token.span)) {
+        error->related = bracket.token.span;
         error->note = "the line goes on because this bracket is still open";
     }
     return add_hint(parser, token, error);

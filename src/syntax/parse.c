@@ -15,17 +15,13 @@ static bool next_code(Lexer *lexer, Token *token, Token *newline, Error *error) 
     return false;
 }
 
-static bool among_statements(const Parser *parser) {
-    return !parser->open.count || parser->open.items[parser->open.count - 1].is_block;
-}
-
 static bool opens_block(const Parser *parser, Token token) {
     return token.kind == TOKEN_OPEN_CURLY && grammar_accepts(parser->grammar, TOKEN_OPEN_CURLY) &&
            !grammar_accepts(parser->grammar, TOKEN_INTEGER);
 }
 
 static bool line_goes_on(const Parser *parser, Token next) {
-    return !among_statements(parser) || token_has_role(parser->previous.kind, ROLE_JOINS_NEXT) ||
+    return !parser_innermost(parser).is_block || token_has_role(parser->previous.kind, ROLE_JOINS_NEXT) ||
            token_has_role(next.kind, ROLE_JOINS_LAST) || opens_block(parser, next);
 }
 
@@ -33,7 +29,7 @@ static bool line_goes_on(const Parser *parser, Token next) {
 static bool serves_as_name(const Parser *parser, Token keyword) {
     if (parser->previous.kind == TOKEN_DOT)
         return true;
-    if (among_statements(parser))
+    if (parser_innermost(parser).is_block)
         return false;
     Lexer ahead = {keyword.span.source, keyword.span.end};
     Token next;
@@ -53,7 +49,7 @@ static void track_brackets(Parser *parser, Token token) {
 static bool starts_statement(const Parser *parser) {
     TokenKind last = parser->previous.kind;
     return last == TOKEN_NEWLINE || last == TOKEN_SEMICOLON ||
-           (last == TOKEN_OPEN_CURLY && among_statements(parser));
+           (last == TOKEN_OPEN_CURLY && parser_innermost(parser).is_block);
 }
 
 static bool feed(Parser *parser, const Tree *tree, Token token, Error *error) {

@@ -16,6 +16,11 @@ typedef struct Parser {
     Token statement; /* the first token of the current statement */
 } Parser;
 
+/* The top level counts as a block. */
+static inline Bracket parser_innermost(const Parser *parser) {
+    return parser->open.count ? parser->open.items[parser->open.count - 1] : (Bracket){.is_block = true};
+}
+
 typedef struct ParseOptions {
     uint32_t depth;     /* of the tree above this source's own */
     bool is_expression; /* the last statement is an expression, and becomes a `pure` */

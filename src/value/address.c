@@ -6,7 +6,7 @@
 enum { NEIGHBOUR_BITS = 3 };
 
 static size_t home(const Address *address) {
-    if (address->type != VALUE_INTEGER)
+    if (address->type != VALUE_INTEGER || !address->parent)
         return address->hash;
     uint64_t key = (uint64_t)address->integer;
     return (hash_combine(address->parent->hash, key >> NEIGHBOUR_BITS) << NEIGHBOUR_BITS) +
