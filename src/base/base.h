@@ -6,3 +6,4 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "base/threads.h"

@@ -1,0 +1,24 @@
+#include "base/threads.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+static size_t allowed_cores(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
+}
+
+void threads_run(size_t wanted, size_t useful, void *(*work)(void *context), void *context) {
+    size_t count = wanted ? wanted : allowed_cores();
+    count = count < useful ? count : useful;
+    pthread_t *others = NEW(pthread_t, count);
+    size_t started = 0;
+    while (started + 1 < count && !pthread_create(&others[started], NULL, work, context))
+        started++;
+    work(context);
+    while (started)
+        pthread_join(others[--started], NULL);
+    free(others);
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+#define PROB_VERSION "0.1.0"

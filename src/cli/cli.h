@@ -1,0 +1,51 @@
+/* The `prob` command. Parsing and help follow from the tables of commands and options. */
+#pragma once
+
+#include "cli/interrupt.h"
+#include "cli/options.h"
+
+#define OPTION_LIST(...) ((const OptionName[]){__VA_ARGS__, OPTION_END})
+#define DATA_OPTIONS OPTION_DATA, OPTION_SET, OPTION_ENCODING
+
+/* One use of a command. What it opens here is closed only once any error has been printed. */
+typedef struct Invocation {
+    Arguments arguments;
+    const char *operand; /* NULL if it was left out */
+    const OptionValue *options;
+    Interrupt interrupt;
+    Project project;
+    Store *store;
+    Run *run;
+} Invocation;
+
+enum { MOST_EXAMPLES = 4 };
+
+typedef struct Command {
+    Grammar grammar;
+    const char *summary; /* one short line */
+    const char *description;
+    const char *examples[MOST_EXAMPLES + 1];
+    bool (*run)(Invocation *call, Error *error);
+} Command;
+
+extern const Command COMMAND_RUN, COMMAND_PRIOR, COMMAND_SCORE, COMMAND_CHECK, COMMAND_EVAL, COMMAND_SUMMARY,
+    COMMAND_EXPORT, COMMAND_HELP;
+/* In the order of the help. It ends with NULL. */
+extern const Command *const COMMANDS[];
+
+/* NULL if there is none; every name is offered to `nearest`. */
+const Command *command_find(Suggestion *nearest);
+
+void help_print_overview(FILE *stream);
+void help_print_command(FILE *stream, const Command *command);
+
+/* Opens the operand as a model file or an expression, and lets Ctrl-C stop its walks from then on. */
+bool invocation_open_model(Invocation *call, Error *error);
+bool invocation_open_expression(Invocation *call, Error *error);
+/* Opens the operand as a store, and the run that --run names. */
+bool invocation_open_run(Invocation *call, Error *error);
+/* Prints the open run's summary. `fresh` holds the run's own warnings with their places, if it was just made.
+ */
+bool invocation_summarize(Invocation *call, const Warnings *fresh, Error *error);
+Strings invocation_texts(const Invocation *call, OptionName option);
+void invocation_close(Invocation *call);

@@ -1,0 +1,123 @@
+/* `prob run` and `prob prior`. */
+#include "cli/cli.h"
+#include "cli/terminal.h"
+#include "workflow/fit.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/random.h>
+
+static bool check_together(const OptionValue *options, Error *error) {
+    bool tunes_nuts = options[OPTION_TARGET_ACCEPT].given || options[OPTION_MAX_DEPTH].given;
+    uint64_t method = options[OPTION_METHOD].whole;
+    if (options[OPTION_STORE].given && options[OPTION_NO_STORE].given)
+        return error_set(error, NO_SPAN, "--store and --no-store contradict each other");
+    if (tunes_nuts && method != METHOD_AUTO && method != METHOD_NUTS)
+        return error_set(error, NO_SPAN, "--target-accept and --max-depth apply to NUTS, not to --method %s",
+                         options[OPTION_METHOD].text);
+    if (options[OPTION_CHAINS].whole * options[OPTION_DRAWS].whole > INT32_MAX) {
+        error_set(error, NO_SPAN, "--chains times --draws is beyond the limit of %d draws in all", INT32_MAX);
+        return error_hint(error, "--thin runs a chain for longer and keeps fewer draws");
+    }
+    return true;
+}
+
+/* A fresh seed is short, so that it is easy to type and survives readers that hold numbers as doubles. */
+static bool choose_seed(const OptionValue *given, uint64_t *seed, Error *error) {
+    uint32_t fresh = 0;
+    if (!given->given && getentropy(&fresh, sizeof fresh)) {
+        error_set(error, NO_SPAN, "cannot draw a fresh seed: %s", strerror(errno));
+        return error_hint(error, "give one with --seed");
+    }
+    *seed = given->given ? given->whole : fresh;
+    return true;
+}
+
+static Settings settings_of(const OptionValue *options, RunKind kind) {
+    return (Settings){
+        .method = kind == RUN_PRIOR ? METHOD_PRIOR : (Method)options[OPTION_METHOD].whole,
+        .chains = options[OPTION_CHAINS].whole,
+        .draws = options[OPTION_DRAWS].whole,
+        .warmup = options[OPTION_WARMUP].given ? options[OPTION_WARMUP].whole : WARMUP_BY_METHOD,
+        .thin = options[OPTION_THIN].given ? options[OPTION_THIN].whole : 1,
+        .target_acceptance = options[OPTION_TARGET_ACCEPT].fraction,
+        .depth_limit = (unsigned)options[OPTION_MAX_DEPTH].whole,
+    };
+}
+
+static bool open_store(Invocation *call, Error *error) {
+    const char *path = call->options[OPTION_STORE].text;
+    if (!path && !call->options[OPTION_NO_STORE].given)
+        path = project_store_path(&call->project);
+    call->store = store_open(path, STORE_WRITE, error);
+    return call->store;
+}
+
+static void say_where_stored(const Invocation *call) {
+    if (store_path(call->store) && !call->options[OPTION_JSON].given)
+        fprintf(stderr, "Stored as run %" PRId64 " in %s\n", run_facts(call->run)->number,
+                store_path(call->store));
+}
+
+static bool sample(Invocation *call, RunKind kind, Error *error) {
+    if (!check_together(call->options, error))
+        return error_mark(error, ERROR_USAGE);
+    Fit fit = {.kind = kind,
+               .settings = settings_of(call->options, kind),
+               .threads = call->options[OPTION_THREADS].whole};
+    if (!choose_seed(&call->options[OPTION_SEED], &fit.settings.seed, error) ||
+        !invocation_open_model(call, error) || !open_store(call, error))
+        return false;
+    Project *project = &call->project;
+    Progress progress = progress_start();
+    fit.problem = &project->problem;
+    fit.recipe = project->recipe;
+    fit.progress = terminal_width(stderr) ? progress_update : NULL;
+    fit.context = &progress;
+    call->run = fit_run(call->store, &fit, &project->warnings, error);
+    progress_erase(&progress);
+    if (!call->run) {
+        terminal_warn(&project->warnings);
+        return false;
+    }
+    bool summarized = invocation_summarize(call, &project->warnings, error);
+    say_where_stored(call);
+    return summarized;
+}
+
+static bool run_posterior(Invocation *call, Error *error) {
+    return sample(call, RUN_FIT, error);
+}
+
+static bool run_prior(Invocation *call, Error *error) {
+    return sample(call, RUN_PRIOR, error);
+}
+
+#define SAMPLING_OPTIONS                                                                                     \
+    OPTION_SEED, OPTION_THREADS, OPTION_STORE, OPTION_NO_STORE, OPTION_ONLY, OPTION_HDI, OPTION_JSON
+
+const Command COMMAND_RUN = {
+    .grammar = {"run", "MODEL",
+                .options = OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_GIVEN, OPTION_METHOD, OPTION_CHAINS,
+                                       OPTION_DRAWS, OPTION_WARMUP, OPTION_THIN, OPTION_TARGET_ACCEPT,
+                                       OPTION_MAX_DEPTH, SAMPLING_OPTIONS)},
+    .summary = "infer the posterior, store its draws and print a summary",
+    .description = "Infers the posterior, adds its draws to a store and prints a summary. It picks a method "
+                   "that suits the model and says why. Ctrl-C keeps and summarises the draws so far.",
+    .examples = {"prob run examples/coin.prob",
+                 "prob run examples/regression.prob --data examples/regression.csv",
+                 "prob run examples/coin.prob --set 'flips=[1, 1, 0]' --seed 7 --json"},
+    .run = run_posterior,
+};
+
+const Command COMMAND_PRIOR = {
+    .grammar = {"prior", "MODEL",
+                .options =
+                    OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_CHAINS, OPTION_DRAWS, SAMPLING_OPTIONS)},
+    .summary = "run the model forward, and simulate its observations too",
+    .description = "Runs the model forward, to show what it believes before it sees the data. Observed sites "
+                   "are simulated too; `factor` and `condition` are left out.",
+    .examples = {"prob prior examples/coin.prob", "prob prior examples/coin.prob --do p=0.9"},
+    .run = run_prior,
+};

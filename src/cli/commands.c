@@ -1,0 +1,17 @@
+#include "cli/cli.h"
+
+#include <string.h>
+
+const Command *const COMMANDS[] = {
+    &COMMAND_RUN,     &COMMAND_PRIOR,  &COMMAND_SCORE, &COMMAND_CHECK, &COMMAND_EVAL,
+    &COMMAND_SUMMARY, &COMMAND_EXPORT, &COMMAND_HELP,  NULL,
+};
+
+const Command *command_find(Suggestion *nearest) {
+    for (const Command *const *command = COMMANDS; *command; command++) {
+        if (!strcmp((*command)->grammar.name, nearest->word))
+            return *command;
+        suggestion_offer(nearest, (*command)->grammar.name);
+    }
+    return NULL;
+}

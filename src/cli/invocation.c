@@ -1,0 +1,68 @@
+#include "cli/cli.h"
+#include "cli/terminal.h"
+#include "workflow/summary.h"
+
+#include <string.h>
+
+Strings invocation_texts(const Invocation *call, OptionName option) {
+    return (Strings){call->options[option].texts.items, call->options[option].texts.count};
+}
+
+static bool open_project(Invocation *call, ProjectRequest request, Error *error) {
+    request.encoding = call->options[OPTION_ENCODING].text;
+    request.data = invocation_texts(call, OPTION_DATA);
+    request.set = invocation_texts(call, OPTION_SET);
+    request.forced = invocation_texts(call, OPTION_DO);
+    request.given = invocation_texts(call, OPTION_GIVEN);
+    if (!project_open(&call->project, &request, error))
+        return false;
+    call->project.problem.model.stop = &call->interrupt.raised;
+    interrupt_watch(&call->interrupt);
+    return true;
+}
+
+bool invocation_open_model(Invocation *call, Error *error) {
+    return open_project(call, (ProjectRequest){.path = call->operand}, error);
+}
+
+bool invocation_open_expression(Invocation *call, Error *error) {
+    return open_project(call, (ProjectRequest){.expression = call->operand}, error);
+}
+
+bool invocation_open_run(Invocation *call, Error *error) {
+    call->store = store_open(call->operand, STORE_READ, error);
+    if (call->store)
+        call->run = run_open(call->store, (int64_t)call->options[OPTION_RUN].whole, error);
+    return call->run;
+}
+
+bool invocation_summarize(Invocation *call, const Warnings *fresh, Error *error) {
+    SummaryRequest request = {invocation_texts(call, OPTION_ONLY), call->options[OPTION_HDI].fraction,
+                              call->options[OPTION_THREADS].whole};
+    Summary summary = {0};
+    bool read = summary_read(&summary, call->run, &request, error);
+    if (read && call->options[OPTION_JSON].given) {
+        Buffer json = {0};
+        summary_json(&json, &summary);
+        terminal_print_line(&json);
+    } else if (read) {
+        summary_print(stdout, &summary, terminal_width(stdout));
+    }
+    if (fresh)
+        terminal_warn(fresh);
+    else
+        terminal_warn_texts(run_facts(call->run)->warnings);
+    terminal_warn(&summary.warnings);
+    summary_free(&summary);
+    return read;
+}
+
+void invocation_close(Invocation *call) {
+    if (call->run)
+        run_close(call->run);
+    if (call->store)
+        store_close(call->store);
+    project_close(&call->project);
+    interrupt_end(&call->interrupt);
+    arguments_free(&call->arguments);
+}

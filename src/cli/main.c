@@ -1,0 +1,79 @@
+#include "base/version.h"
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_FAULT = 1, EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
+
+static bool names_a_model(const char *word) {
+    const char *dot = strrchr(word, '.');
+    return *word != '-' && dot && !strcmp(dot, ".prob");
+}
+
+static bool refuse_command(const Suggestion *nearest, Error *error) {
+    const char *word = nearest->word;
+    error_set(error, NO_SPAN, "there is no command `%s`", word);
+    if (*word == '-')
+        error_hint(error, "options go after the command, as in `prob run MODEL --seed 1`; see `prob --help`");
+    else if (!access(word, F_OK))
+        error_hint(error, "for a model, try `prob run %s`; for a store, `prob summary %s`", word, word);
+    else if (nearest->best)
+        error_hint(error, "did you mean `prob %s`?", nearest->best);
+    else
+        error_hint(error, "`prob --help` lists the commands");
+    return error_mark(error, ERROR_USAGE);
+}
+
+static bool run_command(Invocation *call, const Command *command, char *const *words, Error *error) {
+    if (!arguments_parse(&call->arguments, &command->grammar, words, error))
+        return false;
+    if (call->arguments.wants_help) {
+        help_print_command(stdout, command);
+        return true;
+    }
+    call->operand = call->arguments.operands.count ? call->arguments.operands.items[0] : NULL;
+    call->options = call->arguments.options;
+    return command->run(call, error);
+}
+
+static bool dispatch(Invocation *call, char *const *words, Error *error) {
+    if (!*words)
+        return run_command(call, &COMMAND_HELP, words, error);
+    if (!strcmp(*words, "--help") || !strcmp(*words, "-h"))
+        return run_command(call, &COMMAND_HELP, words + 1, error);
+    if (!strcmp(*words, "--version")) {
+        puts("prob " PROB_VERSION);
+        return true;
+    }
+    if (names_a_model(*words))
+        return run_command(call, &COMMAND_RUN, words, error);
+    Suggestion nearest = {.word = *words};
+    const Command *command = command_find(&nearest);
+    return command ? run_command(call, command, words + 1, error) : refuse_command(&nearest, error);
+}
+
+static bool finish_output(Error *error) {
+    errno = 0;
+    if (!fflush(stdout) && !ferror(stdout))
+        return true;
+    return error_set(error, NO_SPAN, "cannot write to standard output%s%s", errno ? ": " : "",
+                     errno ? strerror(errno) : "");
+}
+
+int main(int count, char **words) {
+    /* Only for the widths of characters, in text that is always UTF-8. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    Invocation call = {0};
+    Error error = {0};
+    int status = EXIT_SUCCESS;
+    if (!dispatch(&call, words + (count > 0), &error) || !finish_output(&error)) {
+        error_print(stderr, "error", &error);
+        status = error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAULT;
+    }
+    invocation_close(&call);
+    return call.interrupt.raised ? EXIT_INTERRUPTED : status;
+}

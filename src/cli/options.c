@@ -1,0 +1,68 @@
+#include "cli/options.h"
+
+#include "workflow/export.h"
+
+/* METHOD_PRIOR comes last, and has a command of its own. */
+static const char *method_choice(size_t index) {
+    return index < METHOD_PRIOR ? method_name((Method)index) : NULL;
+}
+
+static const char *format_choice(size_t index) {
+    static const char *const NAMES[] = {
+        [EXPORT_CSV] = "csv", [EXPORT_JSON] = "json", [EXPORT_STAN_CSV] = "stan-csv"};
+    return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
+}
+
+enum { MOST_DRAWS = 100000000, MOST_CHAINS = 1024, MOST_THIN = 1000000, MOST_DEPTH = 20 };
+
+const Option OPTIONS[OPTION_COUNT] = {
+    [OPTION_DATA] = {"--data", TAKES_TEXTS, "[NAME=]FILE",
+                     .help = "bind the columns of a CSV file or the keys of a JSON object to the model's "
+                             "`data` names; with NAME=, bind the whole file to one name"},
+    [OPTION_SET] = {"--set", TAKES_TEXTS, "NAME=EXPR",
+                    .help = "bind one `data` name to an expression's value"},
+    [OPTION_ENCODING] = {"--encoding", TAKES_TEXT, "NAME",
+                         .help = "the encoding of the data files if it is not UTF-8, such as windows-1252"},
+    [OPTION_DO] = {"--do", TAKES_TEXTS, "ADDRESS=EXPR",
+                   .help = "force a random choice to a value, and drop its density"},
+    [OPTION_GIVEN] = {"--given", TAKES_TEXTS, "ADDRESS=EXPR", .help = "observe a random choice at a value"},
+    [OPTION_METHOD] = {"--method", TAKES_CHOICE, "NAME", "the inference method", "auto",
+                       .choice = method_choice},
+    [OPTION_CHAINS] = {"--chains", TAKES_WHOLE, "N", "independent chains", "4", .least = 1,
+                       .most = MOST_CHAINS},
+    [OPTION_DRAWS] = {"--draws", TAKES_WHOLE, "N", "draws to keep from each chain", "1000", .least = 1,
+                      .most = MOST_DRAWS},
+    [OPTION_WARMUP] = {"--warmup", TAKES_WHOLE, "N",
+                       "draws that tune each chain and are dropped, if not as many as suit the method",
+                       .most = MOST_DRAWS},
+    [OPTION_THIN] = {"--thin", TAKES_WHOLE, "N", "keep one draw in every N", "1", .least = 1,
+                     .most = MOST_THIN},
+    [OPTION_TARGET_ACCEPT] =
+        {"--target-accept", TAKES_FRACTION, "P",
+         .help = "the acceptance rate that NUTS tunes for, where higher means smaller and safer steps"},
+    [OPTION_MAX_DEPTH] = {"--max-depth", TAKES_WHOLE, "N", "how often NUTS may double a trajectory",
+                          .least = 1, .most = MOST_DEPTH},
+    [OPTION_SEED] = {"--seed", TAKES_WHOLE, "N", "repeat a run with its seed, instead of a fresh one",
+                     .most = UINT64_MAX},
+    [OPTION_THREADS] = {"--threads", TAKES_WHOLE, "N",
+                        "threads to use, if not one for each allowed core; no result depends on it",
+                        .least = 1, .most = MOST_CHAINS},
+    [OPTION_STORE] = {"--store", TAKES_TEXT, "PATH",
+                      .help =
+                          "add the run to this store, instead of <model name>.trace in the current folder"},
+    [OPTION_NO_STORE] = {"--no-store", TAKES_NOTHING, .help = "keep no draws"},
+    [OPTION_RUN] = {"--run", TAKES_WHOLE, "N", "the stored run to read, if not the latest fit", .least = 1,
+                    .most = INT32_MAX},
+    [OPTION_AT] = {"--at", TAKES_TEXTS, "ADDRESS=EXPR",
+                   .help = "the value of a random choice; --at FILE.json gives many"},
+    [OPTION_GRADIENT] = {"--gradient", TAKES_NOTHING,
+                         .help = "add the derivative of the log joint by each continuous choice"},
+    [OPTION_FORMAT] = {"--format", TAKES_CHOICE, "NAME", "the format, which is json if --out ends in .json",
+                       "csv", .choice = format_choice},
+    [OPTION_OUT] = {"--out", TAKES_TEXT, "PATH",
+                    .help = "the file to write, instead of standard output; for stan-csv, a folder"},
+    [OPTION_ONLY] = {"--only", TAKES_TEXTS, "NAME", .help = "show only this quantity or family, in full"},
+    [OPTION_HDI] = {"--hdi", TAKES_FRACTION, "MASS", "the probability in the highest-density interval",
+                    .fallback = "0.94"},
+    [OPTION_JSON] = {"--json", TAKES_NOTHING, .help = "print one JSON document"},
+};

@@ -1,0 +1,298 @@
+#include "workflow/project.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct Assignment {
+    const char *name;
+    const char *right;
+} Assignment;
+
+/* The first `=` outside brackets, since a key may hold one. */
+static const char *find_equals(const char *text) {
+    for (size_t depth = 0; *text; text++) {
+        if (*text == '=' && !depth)
+            return text;
+        depth += *text == '[';
+        depth -= *text == ']' && depth;
+    }
+    return NULL;
+}
+
+static bool split(Project *project, const char *option, const char *text, Assignment *parts, Error *error) {
+    const char *equals = find_equals(text);
+    const char *start = text + strspn(text, " ");
+    if (!equals || equals == start || !equals[1]) {
+        error_set(error, NO_SPAN, "%s needs a name, `=` and a value, but got `%s`", option, text);
+        error_hint(error, "quote it if it has spaces, as in %s 'x=[1, 2]'", option);
+        error_mark(error, ERROR_USAGE);
+        return false;
+    }
+    size_t length = (size_t)(equals - start);
+    while (start[length - 1] == ' ')
+        length--;
+    *parts = (Assignment){text_intern(&project->interner, start, length)->bytes, equals + 1};
+    return true;
+}
+
+static Environment environment_of(Project *project) {
+    return (Environment){&project->interner, global_count(), global_name, NULL};
+}
+
+static bool refuse_effect(Handler *self, const Site *site, Value *reply, Error *error) {
+    (void)self;
+    (void)reply;
+    error_set(error, site->node->span, "an expression cannot sample, observe or weigh");
+    return error_hint(error, "put this in a model file, and use `prob prior` or `prob run`");
+}
+
+static bool evaluate(Project *project, const Model *model, Value *value, Error *error) {
+    World world;
+    world_open(&world, model, NULL);
+    Walker walker = walker_start(&world);
+    bool done = walker_run(&walker, &(Handler){refuse_effect}, error);
+    *value = done ? value_freeze(&project->arena, walker_result(&walker)) : NO_VALUE;
+    walker_free(&walker);
+    world_close(&world);
+    return done;
+}
+
+bool project_evaluate(Project *project, Value *value, Error *error) {
+    return evaluate(project, &project->problem.model, value, error);
+}
+
+/* As a source's name and a value's origin: "--set y". */
+static Phrase name_assignment(const char *option, Assignment parts) {
+    Buffer text = {0};
+    buffer_format(&text, "%s %s", option, parts.name);
+    return phrase_take(&text);
+}
+
+static bool evaluate_right(Project *project, const char *option, Assignment parts, Value *value,
+                           Error *error) {
+    Program *program = ARENA_NEW(&project->arena, Program, 1);
+    VECTOR_PUSH(project->expressions, program);
+    Environment environment = environment_of(project);
+    Phrase name = name_assignment(option, parts);
+    Source source = {name.text, parts.right, strlen(parts.right)};
+    if (!program_parse_expression(program, &environment, source, error)) {
+        if (!error->hint[0])
+            error_hint(error, "the value is an expression, so text needs quotes that the shell keeps: "
+                              "'name=\"text\"'");
+        return false;
+    }
+    Model model = project->problem.model;
+    model.program = program;
+    return evaluate(project, &model, value, error);
+}
+
+bool project_add_choice(Project *project, Choices *choices, const char *option, const char *assignment,
+                        Error *error) {
+    Assignment parts;
+    Value value;
+    return split(project, option, assignment, &parts, error) &&
+           evaluate_right(project, option, parts, &value, error) &&
+           choices_add(choices, parts.name, value, error);
+}
+
+/* A file's name may hold `=` too. */
+static bool names_a_file(const char *text) {
+    return !find_equals(text) || text[strcspn(text, "/=[")] == '/' || !access(text, F_OK);
+}
+
+bool project_add_choices(Project *project, Choices *choices, const char *option, const char *text,
+                         Error *error) {
+    if (!names_a_file(text))
+        return project_add_choice(project, choices, option, text, error);
+    Dataset *file = dataset_new(&project->interner, NULL);
+    VECTOR_PUSH(project->side_files, file);
+    const Text *name = text_intern_string(&project->interner, option);
+    if (dataset_load_whole(file, text, name, error)) {
+        Value object = dataset_find(file, name);
+        bool added = object.type == VALUE_RECORD;
+        if (!added)
+            error_set(error, NO_SPAN, "%s does not hold a JSON object", text);
+        for (size_t index = 0; added && index < record_count(object); index++)
+            added =
+                choices_add(choices, object.record->names[index]->bytes, record_item(object, index), error);
+        if (added)
+            return true;
+    }
+    if (!error->hint[0])
+        error_hint(error, "%s takes ADDRESS=EXPR, or a JSON file such as {\"p\": 0.5}", option);
+    return false;
+}
+
+static bool hint_inputs(const Program *program, Error *error) {
+    if (!program->inputs.count)
+        return error_hint(error, "the model takes no data; declare an input with `data NAME`");
+    Buffer names = {0};
+    for (size_t index = 0; index < program->inputs.count; index++)
+        buffer_format(&names, "%s`%s`", index ? ", " : "", program->inputs.items[index]->name->bytes);
+    return error_hint(error, "the model's data: %s", phrase_take(&names).text);
+}
+
+static const Text *find_input(const Program *program, const char *option, const char *name, Error *error) {
+    Suggestion nearest = {.word = name};
+    for (size_t index = 0; index < program->inputs.count; index++) {
+        const Text *input = program->inputs.items[index]->name;
+        if (!strcmp(input->bytes, name))
+            return input;
+        suggestion_offer(&nearest, input->bytes);
+    }
+    error_set(error, NO_SPAN, "%s names `%s`, but the model has no such data", option, name);
+    if (nearest.best)
+        error_hint(error, "did you mean `%s`?", nearest.best);
+    else
+        hint_inputs(program, error);
+    return NULL;
+}
+
+static bool bind_file_names(Project *project, const char *path, Error *error) {
+    const Program *program = &project->program;
+    const Text **wanted = ARENA_NEW(&project->arena, const Text *, program->inputs.count);
+    for (size_t index = 0; index < program->inputs.count; index++)
+        wanted[index] = program->inputs.items[index]->name;
+    size_t before = dataset_count(project->dataset);
+    if (!dataset_load_names(project->dataset, path, wanted, program->inputs.count, error))
+        return false;
+    if (dataset_count(project->dataset) > before)
+        return true;
+    error_set(error, NO_SPAN, "%s has no column or key that the model names as data", path);
+    hint_inputs(program, error);
+    if (program->inputs.count) {
+        Error plain = *error;
+        error_hint(error, "%s; to bind the whole file to one name, write --data %s=%s", plain.hint,
+                   wanted[0]->bytes, path);
+        error_locate(error, program->inputs.items[0]->span);
+    }
+    return false;
+}
+
+static bool bind_file(Project *project, const char *text, Error *error) {
+    if (names_a_file(text))
+        return bind_file_names(project, text, error);
+    Assignment parts;
+    if (!split(project, "--data", text, &parts, error))
+        return false;
+    const Text *name = find_input(&project->program, "--data", parts.name, error);
+    return name && dataset_load_whole(project->dataset, parts.right, name, error);
+}
+
+static bool bind_expression(Project *project, const char *text, Error *error) {
+    Assignment parts;
+    if (!split(project, "--set", text, &parts, error))
+        return false;
+    const Text *name = find_input(&project->program, "--set", parts.name, error);
+    Value value;
+    return name && evaluate_right(project, "--set", parts, &value, error) &&
+           dataset_bind(project->dataset, name, value, name_assignment("--set", parts).text, error);
+}
+
+static bool parse_file(Project *project, const char *path, Error *error) {
+    Environment environment = environment_of(project);
+    Buffer text = {0};
+    bool parsed = buffer_read_file(&text, path, SOURCE_SIZE_LIMIT, error) &&
+                  program_parse(&project->program, &environment,
+                                (Source){path, buffer_string(&text), text.length}, error);
+    buffer_free(&text);
+    return parsed;
+}
+
+static void declare_names(Buffer *text, Strings bindings) {
+    for (size_t index = 0; index < bindings.count; index++) {
+        const char *binding = bindings.items[index];
+        if (!names_a_file(binding))
+            buffer_format(text, "data %.*s; ", (int)(find_equals(binding) - binding), binding);
+    }
+}
+
+/* Unless it declares its own data, an expression gets a declaration for each name that is bound. */
+static bool parse_expression(Project *project, const ProjectRequest *request, Error *error) {
+    Environment environment = environment_of(project);
+    Buffer text = {0};
+    if (strncmp(request->expression, "data ", strlen("data ")) != 0) {
+        declare_names(&text, request->data);
+        declare_names(&text, request->set);
+    }
+    buffer_append_string(&text, request->expression);
+    bool parsed = program_parse_expression(&project->program, &environment,
+                                           (Source){"expression", buffer_string(&text), text.length}, error);
+    if (!parsed && !error->hint[0] && request->data.count)
+        error_hint(error, "declare the columns that it reads, as in 'data x, y; mean(y - x)'");
+    buffer_free(&text);
+    return parsed;
+}
+
+static bool add_all(Project *project, Choices *choices, const char *option, Strings texts, Error *error) {
+    for (size_t index = 0; index < texts.count; index++)
+        if (!project_add_choice(project, choices, option, texts.items[index], error))
+            return false;
+    return true;
+}
+
+bool project_open(Project *project, const ProjectRequest *request, Error *error) {
+    if (request->path ? !parse_file(project, request->path, error)
+                      : !parse_expression(project, request, error))
+        return false;
+    project->dataset = dataset_new(&project->interner, NULL);
+    dataset_set_encoding(project->dataset, request->encoding);
+    project->problem = (Problem){
+        .model = {&project->program, project->dataset, text_intern_string(&project->interner, "result"),
+                  NULL},
+        .forced = request->forced.count ? &project->forced : NULL,
+        .given = request->given.count ? &project->given : NULL,
+    };
+    project->recipe = (Recipe){project->program.sources.items, project->program.sources.count,
+                               project->dataset, request->forced, request->given};
+    for (size_t index = 0; index < request->data.count; index++)
+        if (!bind_file(project, request->data.items[index], error))
+            return false;
+    for (size_t index = 0; index < request->set.count; index++)
+        if (!bind_expression(project, request->set.items[index], error))
+            return false;
+    return add_all(project, &project->forced, "--do", request->forced, error) &&
+           add_all(project, &project->given, "--given", request->given, error);
+}
+
+void project_close(Project *project) {
+    choices_free(&project->forced);
+    choices_free(&project->given);
+    if (project->dataset)
+        dataset_free(project->dataset);
+    for (size_t index = 0; index < project->side_files.count; index++)
+        dataset_free(project->side_files.items[index]);
+    for (size_t index = 0; index < project->expressions.count; index++)
+        program_free(project->expressions.items[index]);
+    free(project->side_files.items);
+    free(project->expressions.items);
+    free(project->warnings.items);
+    program_free(&project->program);
+    arena_free(&project->arena);
+    interner_free(&project->interner);
+    *project = (Project){0};
+}
+
+bool project_check(Project *project, const Text **unbound, Error *error) {
+    *unbound = NULL;
+    for (size_t index = 0; index < project->program.inputs.count && !dataset_count(project->dataset);
+         index++) {
+        const Node *input = project->program.inputs.items[index];
+        if (!input->count) {
+            *unbound = input->name;
+            return true;
+        }
+    }
+    return problem_check(&project->problem, &project->warnings, error);
+}
+
+const char *project_store_path(Project *project) {
+    const char *name = basename(project->program.sources.items[0]->name);
+    const char *dot = strrchr(name, '.');
+    Buffer text = {0};
+    buffer_append(&text, name, dot && dot != name ? (size_t)(dot - name) : strlen(name));
+    buffer_append_string(&text, ".trace");
+    const char *path = arena_string(&project->arena, text.bytes);
+    buffer_free(&text);
+    return path;
+}

@@ -1,0 +1,51 @@
+/* A model with its data and interventions, opened from the words that a user typed. */
+#pragma once
+
+#include "store/store.h"
+
+typedef VECTOR(const char *) Words;
+
+/* What it points to must outlive the project. */
+typedef struct ProjectRequest {
+    const char *path;       /* of the model */
+    const char *expression; /* stands for the model if there is no path */
+    const char *encoding;   /* of the data files; NULL for UTF-8 */
+    Strings data;           /* each FILE or NAME=FILE */
+    Strings set;            /* each NAME=EXPR */
+    Strings forced, given;  /* each ADDRESS=EXPR */
+} ProjectRequest;
+
+/* Starts zeroed, and must not move once it is open. Close it only when no error that points into its sources
+   is needed, also after a failure. */
+typedef struct Project {
+    Problem problem;
+    Recipe recipe;
+    Warnings warnings;
+    Interner interner;
+    Program program;
+    Dataset *dataset;
+    Choices forced, given;
+    Arena arena;                   /* holds the values of expressions */
+    VECTOR(Program *) expressions; /* which point into these */
+    VECTOR(Dataset *) side_files;  /* of choices */
+} Project;
+
+bool project_open(Project *project, const ProjectRequest *request, Error *error);
+void project_close(Project *project);
+
+/* Adds ADDRESS=EXPR to `choices`. `option` is how the user gave it, such as "--at". */
+bool project_add_choice(Project *project, Choices *choices, const char *option, const char *assignment,
+                        Error *error);
+/* Likewise, but text that is no assignment names a JSON file with a value for each address. */
+bool project_add_choices(Project *project, Choices *choices, const char *option, const char *text,
+                         Error *error);
+
+/* The `pure` value of a model that has no effects. It lives as long as the project. */
+bool project_evaluate(Project *project, Value *value, Error *error);
+
+/* Finds what errors it can without sampling. If the model needs data and has been given none, that is only
+   syntax and names, and `*unbound` is the first name that it needs; otherwise it is NULL. */
+bool project_check(Project *project, const Text **unbound, Error *error);
+
+/* `<model name>.trace`, in the current folder. It lives as long as the project. */
+const char *project_store_path(Project *project);

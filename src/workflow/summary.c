@@ -1,0 +1,254 @@
+#include "workflow/summary.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <string.h>
+
+enum {
+    DRAWS_FOR_A_THREAD = 40000, /* fewer are summarised before a thread would have paid for itself */
+    LABELS_DIAGNOSED = 4,
+};
+
+/* Threads take turns to read the next column from the store, and summarise it on their own. */
+typedef struct Job {
+    Summary *summary;
+    Run *run;
+    pthread_mutex_t lock; /* over the run and all that follows */
+    size_t next;
+    bool failed;
+    Error *error;
+} Job;
+
+typedef struct Desk {
+    const Summary *summary;
+    StatsWorkspace *workspace;
+    Series *chains;  /* they point into `numbers` */
+    double *numbers; /* the draws in which the quantity exists */
+    Value *labels;   /* likewise, if any is text */
+    size_t count;
+} Desk;
+
+static bool has_text(const Variable *variable) {
+    return variable->types & 1U << VALUE_TEXT;
+}
+
+static void copy_column(Desk *desk, const Column *column, Variable *variable) {
+    const RunFacts *facts = desk->summary->facts;
+    variable->types = column->types & ~(1U << VALUE_NONE);
+    variable->present = column->count ? (double)column->present / (double)column->count : 0;
+    if (has_text(variable) && !desk->labels)
+        desk->labels = NEW(Value, facts->total_draws);
+    desk->count = 0;
+    for (size_t chain = 0, draw = 0; chain < facts->settings.chains; chain++) {
+        size_t first = desk->count;
+        for (size_t end = draw + facts->chain_draws[chain]; draw < end; draw++) {
+            if (column->values && column->values[draw].type == VALUE_NONE)
+                continue;
+            if (has_text(variable))
+                desk->labels[desk->count] = column_value(column, draw);
+            desk->numbers[desk->count++] = column->numbers[draw];
+        }
+        desk->chains[chain] = (Series){desk->numbers + first, desk->count - first};
+    }
+}
+
+static ColumnSummary summarize_numbers(const Desk *desk) {
+    const Summary *summary = desk->summary;
+    return stats_summarize(desk->workspace, desk->chains, summary->facts->settings.chains, summary->hdi_mass);
+}
+
+typedef struct Tally {
+    Value label;
+    size_t count;
+} Tally;
+
+static int by_label(const void *left, const void *right) {
+    return value_compare(((const Tally *)left)->label, ((const Tally *)right)->label);
+}
+
+static int commonest_first(const void *left, const void *right) {
+    size_t counts[] = {((const Tally *)left)->count, ((const Tally *)right)->count};
+    return counts[0] == counts[1] ? by_label(left, right) : counts[0] > counts[1] ? -1 : 1;
+}
+
+static Tally *tally_labels(const Desk *desk, size_t *distinct) {
+    Tally *tallies = NEW(Tally, desk->count);
+    for (size_t draw = 0; draw < desk->count; draw++)
+        tallies[draw] = (Tally){desk->labels[draw], 1};
+    qsort(tallies, desk->count, sizeof *tallies, by_label);
+    *distinct = 1;
+    for (size_t draw = 1; draw < desk->count; draw++) {
+        if (by_label(&tallies[*distinct - 1], &tallies[draw]))
+            tallies[(*distinct)++] = tallies[draw];
+        else
+            tallies[*distinct - 1].count++;
+    }
+    qsort(tallies, *distinct, sizeof *tallies, commonest_first);
+    return tallies;
+}
+
+static void diagnose_label(Desk *desk, Value label, ColumnSummary *worst) {
+    for (size_t draw = 0; draw < desk->count; draw++)
+        desk->numbers[draw] = !value_compare(desk->labels[draw], label);
+    ColumnSummary figures = summarize_numbers(desk);
+    worst->mcse = fmax(worst->mcse, figures.mcse);
+    worst->ess_bulk = fmin(worst->ess_bulk, figures.ess_bulk);
+    worst->ess_tail = fmin(worst->ess_tail, figures.ess_tail);
+    worst->rhat = fmax(worst->rhat, figures.rhat);
+}
+
+static char *label_text(Value label) {
+    Buffer text = {0};
+    if (label.type == VALUE_TEXT)
+        buffer_append(&text, label.text->bytes, label.text->length);
+    else
+        value_format(&text, label);
+    return text.bytes;
+}
+
+static void summarize_labels(Desk *desk, Variable *variable) {
+    Tally *tallies = tally_labels(desk, &variable->share_count);
+    ColumnSummary *figures = &variable->figures;
+    *figures = (ColumnSummary){.count = desk->count, .constant = variable->share_count == 1};
+    figures->mean = figures->sd = figures->median = figures->hdi_low = figures->hdi_high = NAN;
+    figures->mcse = figures->ess_bulk = figures->ess_tail = figures->rhat = NAN;
+    variable->shares = NEW(Share, variable->share_count);
+    for (size_t index = 0; index < variable->share_count; index++) {
+        Tally tally = tallies[index];
+        variable->shares[index] = (Share){label_text(tally.label), (double)tally.count / (double)desk->count};
+        if (index < LABELS_DIAGNOSED)
+            diagnose_label(desk, tally.label, figures);
+    }
+    free(tallies);
+}
+
+/* NULL when there are no more. */
+static Variable *take_variable(Job *job, Desk *desk) {
+    pthread_mutex_lock(&job->lock);
+    Variable *variable = NULL;
+    if (!job->failed && job->next < job->summary->variables.count) {
+        variable = &job->summary->variables.items[job->next++];
+        Column column;
+        size_t position = (size_t)(variable->quantity - run_quantities(job->run));
+        job->failed = !run_column(job->run, position, &column, job->error);
+        if (job->failed)
+            variable = NULL;
+        else
+            copy_column(desk, &column, variable);
+    }
+    pthread_mutex_unlock(&job->lock);
+    return variable;
+}
+
+static void *work(void *context) {
+    Job *job = context;
+    const RunFacts *facts = job->summary->facts;
+    Desk desk = {.summary = job->summary,
+                 .workspace = stats_workspace_new(),
+                 .chains = NEW(Series, facts->settings.chains),
+                 .numbers = NEW(double, facts->total_draws)};
+    for (Variable *variable = take_variable(job, &desk); variable; variable = take_variable(job, &desk)) {
+        if (has_text(variable))
+            summarize_labels(&desk, variable);
+        else
+            variable->figures = summarize_numbers(&desk);
+    }
+    stats_workspace_free(desk.workspace);
+    free(desk.chains);
+    free(desk.numbers);
+    free(desk.labels);
+    return NULL;
+}
+
+static bool summarize_all(Summary *summary, Run *run, size_t threads, Error *error) {
+    size_t count = summary->variables.count;
+    size_t useful = 1 + count * summary->facts->total_draws / DRAWS_FOR_A_THREAD;
+    Job job = {.summary = summary, .run = run, .lock = PTHREAD_MUTEX_INITIALIZER, .error = error};
+    threads_run(threads, useful < count ? useful : count, work, &job);
+    return !job.failed;
+}
+
+/* Whether `wanted` is the whole name, or its start up to a key or a field. */
+static bool leads(const char *wanted, const char *name) {
+    size_t length = strlen(wanted);
+    if (!strncmp(wanted, name, length))
+        return strchr("[.", name[length]) != NULL;
+    return wanted[length - 1] == ']' && !strncmp(wanted, name, length - 1) && name[length - 1] == ',';
+}
+
+static bool select_name(Run *run, const char *wanted, bool *chosen, Error *error) {
+    const StoredQuantity *quantities = run_quantities(run);
+    bool found = false;
+    for (size_t index = 0; index < run_quantity_count(run); index++)
+        if (leads(wanted, quantities[index].name) || leads(wanted, quantities[index].family))
+            found = chosen[index] = true;
+    if (found)
+        return true;
+    Suggestion nearest = {.word = wanted};
+    Interner stems = {0};
+    for (size_t index = 0; index < run_quantity_count(run); index++) {
+        const char *name = quantities[index].name;
+        suggestion_offer(&nearest, text_intern(&stems, name, strcspn(name, "[."))->bytes);
+        suggestion_offer(&nearest, name);
+    }
+    error_set(error, NO_SPAN, "--only names `%s`, but the run has no such quantity", wanted);
+    if (nearest.best)
+        error_hint(error, "did you mean `%s`?", nearest.best);
+    else
+        error_hint(error, "`prob summary` without --only lists them");
+    interner_free(&stems);
+    return false;
+}
+
+/* Names are parted by commas and spaces outside brackets. */
+static bool select_list(Run *run, const char *list, bool *chosen, Error *error) {
+    Buffer name = {0};
+    bool found = true;
+    size_t depth = 0;
+    for (const char *next = list; found && (*next || name.length); next += *next != '\0') {
+        depth += *next == '[';
+        depth -= *next == ']' && depth;
+        if (*next && (depth || !strchr(", ", *next))) {
+            buffer_append(&name, next, 1);
+        } else if (name.length) {
+            found = select_name(run, name.bytes, chosen, error);
+            buffer_truncate(&name, 0);
+        }
+    }
+    buffer_free(&name);
+    return found;
+}
+
+static bool select_variables(Summary *summary, Run *run, Strings only, Error *error) {
+    size_t count = summary->facts->total_draws ? run_quantity_count(run) : 0;
+    bool *chosen = NEW(bool, count);
+    bool found = true;
+    for (size_t index = 0; found && count && index < only.count; index++)
+        found = select_list(run, only.items[index], chosen, error);
+    for (size_t index = 0; index < count; index++)
+        if (chosen[index] || !only.count)
+            VECTOR_PUSH(summary->variables, (Variable){.quantity = &run_quantities(run)[index]});
+    free(chosen);
+    return found;
+}
+
+bool summary_read(Summary *summary, Run *run, const SummaryRequest *request, Error *error) {
+    *summary =
+        (Summary){.facts = run_facts(run), .hdi_mass = request->hdi_mass, .selected = request->only.count};
+    if (!select_variables(summary, run, request->only, error) ||
+        !summarize_all(summary, run, request->threads, error))
+        return false;
+    summary_diagnose(summary);
+    return true;
+}
+
+void summary_free(Summary *summary) {
+    for (size_t index = 0; index < summary->variables.count; index++) {
+        const Variable *variable = &summary->variables.items[index];
+        for (size_t share = 0; share < variable->share_count; share++)
+            free(variable->shares[share].label);
+        free(variable->shares);
+    }
+    free(summary->variables.items);
+    free(summary->warnings.items);
+}

@@ -1,0 +1,60 @@
+#include "workflow/json.h"
+#include "workflow/summary.h"
+
+#include <math.h>
+
+static void append_variable(Buffer *json, const Variable *variable) {
+    const ColumnSummary *figures = &variable->figures;
+    json_open(json, variable->quantity->name);
+    json_figure(json, "mean", figures->mean);
+    json_figure(json, "sd", figures->sd);
+    json_figure(json, "median", figures->median);
+    json_key(json, "hdi");
+    if (isnan(figures->hdi_low)) {
+        buffer_append_string(json, "null");
+    } else {
+        buffer_append_string(json, "[");
+        json_append_real(json, figures->hdi_low);
+        buffer_append_string(json, ", ");
+        json_append_real(json, figures->hdi_high);
+        buffer_append_string(json, "]");
+    }
+    json_figure(json, "mcse", figures->mcse);
+    json_figure(json, "ess_bulk", figures->ess_bulk);
+    json_figure(json, "ess_tail", figures->ess_tail);
+    json_figure(json, "r_hat", figures->rhat);
+    json_figure(json, "present", variable->present);
+    if (variable->shares) {
+        json_open(json, "shares");
+        for (size_t index = 0; index < variable->share_count; index++)
+            json_figure(json, variable->shares[index].label, variable->shares[index].share);
+        buffer_append_string(json, "}");
+    }
+    buffer_append_string(json, "}");
+}
+
+void summary_json(Buffer *json, const Summary *summary) {
+    const RunFacts *facts = summary->facts;
+    buffer_append_string(json, "{");
+    json_text(json, "method", method_name(facts->settings.method));
+    json_text(json, "reason", facts->reason);
+    json_count(json, "run", (uint64_t)facts->number);
+    json_count(json, "seed", facts->settings.seed);
+    json_count(json, "chains", facts->settings.chains);
+    json_count(json, "draws", facts->settings.draws);
+    json_count(json, "warmup", facts->settings.warmup);
+    json_count(json, "thin", facts->settings.thin);
+    json_count(json, "total_draws", facts->total_draws);
+    json_key(json, "complete");
+    json_append_value(json, value_boolean(facts->complete));
+    json_count(json, "divergences", facts->divergences);
+    json_count(json, "gradients", facts->gradients);
+    json_figure(json, "log_evidence", NAN);
+    json_figure(json, "seconds", facts->seconds);
+    json_figure(json, "hdi_mass", summary->hdi_mass);
+    json_warnings(json, facts->warnings, &summary->warnings);
+    json_open(json, "variables");
+    for (size_t index = 0; index < summary->variables.count; index++)
+        append_variable(json, &summary->variables.items[index]);
+    buffer_append_string(json, "}}");
+}
