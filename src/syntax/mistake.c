@@ -6,7 +6,6 @@
 enum { LONGEST_QUOTED_TOKEN = 60 };
 
 static const char ARROW_HINT[] = "write `let x = ...` to define a name, and `x = ...` to assign to a `var`";
-static const char COMMENT_HINT[] = "`//` divides whole numbers; a comment starts with `#`";
 
 static const struct {
     const char *words; /* each between spaces */
@@ -37,10 +36,7 @@ static bool starts_with(Span span, const char *prefix) {
     return !strncmp(span_bytes(span), prefix, strlen(prefix));
 }
 
-bool mistake_hint_comment(Error *error) {
-    Span span = error->span;
-    if (error->hint[0] || !span.source)
-        return false;
+static bool follows_double_slash(Span span) {
     Lexer lexer = {span.source, span.start};
     while (lexer.offset && span.source->text[lexer.offset - 1] != '\n')
         lexer.offset--;
@@ -48,8 +44,16 @@ bool mistake_hint_comment(Error *error) {
     Error ignored;
     while (lexer.offset <= span.start && lexer_next(&lexer, &token, &ignored) && token.kind != TOKEN_END)
         if (token.kind == TOKEN_DOUBLE_SLASH)
-            return error_hint(error, "%s", COMMENT_HINT);
+            return true;
     return false;
+}
+
+bool mistake_hint_comment(Error *error) {
+    if (!follows_double_slash(error->span))
+        return false;
+    Error before = *error;
+    return error_hint(error, "a comment starts with `#`, as `//` divides%s%s",
+                      before.hint[0] ? "; otherwise " : "", before.hint);
 }
 
 bool mistake_is_arrow(const Node *expression) {
@@ -161,8 +165,6 @@ static const char *hint_for_found(const Parser *parser, Token token) {
         return hint_for_assign(parser);
     case TOKEN_LESS:
         return starts_with(token.span, "<-") ? ARROW_HINT : NULL;
-    case TOKEN_DOUBLE_SLASH:
-        return COMMENT_HINT;
     case TOKEN_COLON:
         return starts_with(token.span, ":\n") || starts_with(token.span, ":\r")
                    ? "a body goes in braces: `{ ... }`"

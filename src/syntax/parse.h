@@ -33,7 +33,7 @@ Node *parse_source(Program *program, Interner *interner, const Source *source, P
 /* All return false. */
 bool mistake_token(const Parser *parser, Token token, Error *error);
 bool mistake_unused_value(const Node *expression, Error *error);
-/* Adds a hint to an error that has none, if `//` comes before it on its line. */
+/* Adds a hint about comments to an error, if `//` comes before it on its line. */
 bool mistake_hint_comment(Error *error);
 /* What to write for a word from another language, or NULL. */
 const char *mistake_foreign_word(Span word);

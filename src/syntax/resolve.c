@@ -63,8 +63,7 @@ static bool resolve_parameters(Resolver *resolver, const Function *function) {
                                      .kind = SYMBOL_CONSTANT,
                                      .span = function->parameter_spans[index],
                                      .slot = index,
-                                     .callable = true,
-                                     .whole = true});
+                                     .callable = true});
     }
     return true;
 }
@@ -117,8 +116,7 @@ static uint32_t add_loop_name(Resolver *resolver, const Node *node, const Text *
                      .kind = SYMBOL_CONSTANT,
                      .span = span_join(node->span, node->children[0]->span),
                      .slot = resolver->scope->frame->function->slot_count++,
-                     .callable = true,
-                     .whole = true};
+                     .callable = true};
     return scope_add(resolver, symbol)->slot;
 }
 
@@ -328,7 +326,7 @@ static void resolver_free(Resolver *resolver) {
 }
 
 bool resolve_program(Program *program, const Environment *environment, Error *error) {
-    Resolver resolver = {.program = program, .environment = environment, .error = error};
+    Resolver resolver = {.program = program, .environment = environment, .error = error, .clock = 1};
     Scope globals;
     scope_open(&resolver, &globals, SCOPE_GLOBAL, NULL);
     add_globals(&resolver);

@@ -21,11 +21,11 @@ struct Symbol {
     Span span;
     uint32_t slot;
     bool callable;   /* it may hold a function */
-    bool whole;      /* some definition gives it a value in one piece, so it takes no more elements */
     Frame *owner;    /* the frame that has its slot */
     Frame *function; /* of a SYMBOL_FUNCTION */
     /* Readings of the resolver's clock. They differ when several arms of an `if` define it. */
     uint32_t first_defined, last_defined;
+    uint32_t last_whole; /* of a definition in one piece, which rules out elements; 0 if there is none */
     const Scope *scope;
     Symbol *shadowed;
     Symbol *original; /* where this only makes a module's symbol visible to its importer */
@@ -104,7 +104,7 @@ typedef struct Resolver {
     const Environment *environment;
     Error *error;
     Arena arena;
-    uint32_t clock;
+    uint32_t clock; /* from 1 */
     Scope *scope;
     VECTOR(Symbol *) newest;   /* by a name's id */
     VECTOR(Period) other_arms; /* in order: the first arms of the `if`s whose `else` is being resolved */

@@ -51,6 +51,7 @@ Symbol *scope_add(Resolver *resolver, Symbol symbol) {
     symbol.owner = resolver->scope->frame;
     symbol.scope = resolver->scope;
     symbol.first_defined = symbol.last_defined = resolver->clock++;
+    symbol.last_whole = symbol.kind == SYMBOL_FAMILY ? 0 : symbol.last_defined;
     symbol.shadowed = *newest(resolver, symbol.name);
     Symbol *added = arena_copy(&resolver->arena, &symbol, 1, sizeof symbol);
     *newest(resolver, symbol.name) = added;
@@ -58,18 +59,18 @@ Symbol *scope_add(Resolver *resolver, Symbol symbol) {
     return added;
 }
 
-static bool in_other_arm(const Resolver *resolver, const Symbol *symbol) {
+static bool in_other_arm(const Resolver *resolver, uint32_t time) {
     for (size_t index = resolver->other_arms.count; index--;) {
         Period arm = resolver->other_arms.items[index];
-        if (symbol->last_defined >= arm.start)
-            return symbol->last_defined < arm.end;
+        if (time >= arm.start)
+            return time < arm.end;
     }
     return false;
 }
 
 static bool is_visible(const Resolver *resolver, const Symbol *symbol) {
     return symbol->kind == SYMBOL_GLOBAL ||
-           (symbol->scope->file == resolver->scope->file && !in_other_arm(resolver, symbol));
+           (symbol->scope->file == resolver->scope->file && !in_other_arm(resolver, symbol->last_defined));
 }
 
 static Symbol *refuse_repeat(Resolver *resolver, const Symbol *first, const Symbol *second,
@@ -97,25 +98,31 @@ static Symbol *merge_arms(Resolver *resolver, Symbol *old, const Symbol *symbol)
     if (symbol->kind == SYMBOL_FAMILY)
         old->kind = SYMBOL_FAMILY;
     else
-        old->whole = true;
+        old->last_whole = resolver->clock;
     old->callable |= symbol->callable;
     old->last_defined = resolver->clock++;
     return old;
 }
 
+/* Whether a new definition meets the old one, and does not shadow it. An element belongs to the whole
+ * function. */
+static bool competes(const Resolver *resolver, const Symbol *old, bool is_element) {
+    if (old->original || old->scope->file != resolver->scope->file)
+        return false;
+    return is_element ? old->owner == resolver->scope->frame : old->scope == resolver->scope;
+}
+
 Symbol *scope_define(Resolver *resolver, Symbol symbol) {
     Symbol *old = *newest(resolver, symbol.name);
     bool is_element = symbol.kind == SYMBOL_FAMILY;
-    symbol.whole = !is_element;
-    if (!old || old->original || old->kind == SYMBOL_GLOBAL || old->scope->file != resolver->scope->file ||
-        (is_element ? old->owner != resolver->scope->frame : old->scope != resolver->scope)) {
+    if (!old || !competes(resolver, old, is_element)) {
         if (symbol.kind != SYMBOL_FUNCTION)
             symbol.slot = scope_new_slot(resolver->scope);
         return scope_add(resolver, symbol);
     }
-    if (in_other_arm(resolver, old) && old->scope == resolver->scope)
+    if (in_other_arm(resolver, old->last_defined) && old->scope == resolver->scope)
         return merge_arms(resolver, old, &symbol);
-    if (is_element && !old->whole)
+    if (is_element && (!old->last_whole || in_other_arm(resolver, old->last_whole)))
         return old;
     if (is_element || old->kind == SYMBOL_FAMILY)
         return refuse_repeat(resolver, old, &symbol,
@@ -200,10 +207,10 @@ static bool refuse_unknown(const Resolver *resolver, const Node *node) {
                           name, name);
     const char *nearest = nearest_name(resolver, node->name);
     if (nearest)
-        return error_hint(error, "did you mean `%s`?", nearest);
-    mistake_hint_comment(error);
-    return !error->hint[0] &&
-           error_hint(error, "define it with `let` or `sample`, or declare it as `data %s`", name);
+        error_hint(error, "did you mean `%s`?", nearest);
+    else
+        error_hint(error, "define it with `let` or `sample`, or declare it as `data %s`", name);
+    return mistake_hint_comment(error);
 }
 
 static Symbol *refuse_ambiguous(const Resolver *resolver, const Node *node, const Symbol *symbol) {

@@ -1,0 +1,80 @@
+#include "support.h"
+
+#include <string.h>
+
+typedef struct Pattern {
+    const char *head, *open, *core, *close;
+} Pattern;
+
+/* A `?` in `open` stands for the number of the repeat. */
+static Parsed parse_repeated(Pattern pattern, int count) {
+    Buffer text = {0};
+    buffer_append_string(&text, pattern.head);
+    for (int repeat = 0; repeat < count; repeat++) {
+        for (const char *next = pattern.open; *next; next++) {
+            if (*next == '?')
+                buffer_format(&text, "%d", repeat);
+            else
+                buffer_append(&text, next, 1);
+        }
+    }
+    buffer_append_string(&text, pattern.core);
+    for (int repeat = 0; repeat < count; repeat++)
+        buffer_append_string(&text, pattern.close);
+    Parsed parsed = parse_with(text.bytes, NULL);
+    buffer_free(&text);
+    return parsed;
+}
+
+Test(limits, nesting_is_capped) {
+    static const Pattern patterns[] = {
+        {"pure ", "(", "1", ")"},
+        {"pure ", "[", "1", "]"},
+        {"pure ", "-", "1", ""},
+        {"pure ", "1 + ", "1", ""},
+        {"pure ", "2^", "1", ""},
+        {"pure a", ".x", "", ""},
+        {"pure ", "fn(x) => ", "x", ""},
+        {"", "for x in xs {", "", "}"},
+        {"", "if a {} else ", "{}", ""},
+        {"", "fn h() {", "", "}"},
+        {"pure ", "if a then b else ", "c", ""},
+    };
+    for (size_t index = 0; index < COUNT_OF(patterns); index++) {
+        Parsed parsed = parse_repeated(patterns[index], NESTING_LIMIT / 4);
+        cr_expect(parsed.succeeded, "%s: %s", patterns[index].open, parsed.error.message);
+        parsed_free(&parsed);
+        parsed = parse_repeated(patterns[index], 20 * NESTING_LIMIT);
+        cr_expect(!parsed.succeeded && strstr(parsed.error.message, "nested"), "%s", patterns[index].open);
+        parsed_free(&parsed);
+    }
+}
+
+Test(limits, the_cap_is_the_depth_of_the_tree) {
+    for (int depth = NESTING_LIMIT; depth <= NESTING_LIMIT + 1; depth++) {
+        Parsed parsed = parse_repeated((Pattern){"pure ", "1 + ", "1", ""}, depth - 3);
+        cr_expect_eq(parsed.succeeded, depth == NESTING_LIMIT);
+        parsed_free(&parsed);
+    }
+}
+
+Test(limits, width_is_not_capped) {
+    enum { COUNT = 100000 };
+    static const Pattern patterns[] = {
+        {"pure [", "?, ", "]", ""},
+        {"pure {", "x?: 1, ", "}", ""},
+        {"", "let x? = f(a)\n", "", ""},
+        {"", "let x? = 1; fn h?() { pure x? }; h?()\n", "", ""},
+    };
+    for (size_t index = 0; index < COUNT_OF(patterns); index++) {
+        Parsed parsed = parse_repeated(patterns[index], COUNT);
+        cr_expect(parsed.succeeded && parsed.program.nodes.count > COUNT, "%s", parsed.error.message);
+        parsed_free(&parsed);
+    }
+}
+
+Test(limits, an_oversized_source_is_refused_unread) {
+    Parsed parsed = parse_bytes("", (size_t)SOURCE_SIZE_LIMIT + 1, NULL);
+    cr_expect(!parsed.succeeded && strstr(parsed.error.message, "64 MiB"));
+    parsed_free(&parsed);
+}
