@@ -28,6 +28,8 @@ typedef struct Sheet {
     Error *error;
 } Sheet;
 
+static const char *const TOTALS[] = {"total", "totals", "total:", "grand total", "sum"};
+
 static const struct {
     const char *cause, *hint;
 } FLAWS[] = {
@@ -199,9 +201,27 @@ static bool place_row(Sheet *sheet, size_t row) {
                      ARRAY_LENGTH_LIMIT);
 }
 
+static bool is_labelled_total(const Rows *rows) {
+    size_t position = 0;
+    while (position + 1 < rows->cells.count && !*rows_cell(rows, position))
+        position++;
+    const char *label = rows_cell(rows, position);
+    for (size_t index = 0; rows->filled > 1 && *label >= 'A' && index < COUNT_OF(TOTALS); index++)
+        if (!strcasecmp(label, TOTALS[index]))
+            return true;
+    return false;
+}
+
+static bool refuse_total(const Sheet *sheet, size_t row) {
+    error_set(sheet->error, NO_SPAN, "%s, row %zu: the last row looks like a total of the rows above it",
+              sheet->request->label, row);
+    return error_hint(sheet->error, "remove the row, or give it another label if it is data");
+}
+
 static bool survey_rows(Sheet *sheet, Rows *rows) {
     VECTOR_PUSH(sheet->runs, (RowRun){0, rows->number + 1});
     Tally file = {0};
+    size_t total_row = 0; /* the last row, if it is labelled as a total */
     while (rows_next(rows)) {
         if (!check_quotes(sheet, rows))
             return false;
@@ -214,7 +234,10 @@ static bool survey_rows(Sheet *sheet, Rows *rows) {
             tally_add(&sheet->columns[position].tally, spelling, sheet->length - 1);
             file.counts[spelling]++;
         }
+        total_row = sheet->length > 1 && is_labelled_total(rows) ? rows->number : 0;
     }
+    if (total_row)
+        return refuse_total(sheet, total_row);
     char mark = tally_decimal_mark(&file, sheet->layout.delimiter);
     for (Column *column = sheet->columns; column < sheet->columns + sheet->needed; column++)
         column->type = column_type(&column->tally, mark);

@@ -78,15 +78,21 @@ static size_t fullness(const Sample *sample, size_t row) {
     return filled < sample->width ? filled : sample->width;
 }
 
-static bool is_substantial(const Sample *sample, size_t row) {
-    return 2 * fullness(sample, row) > sample->width && *sample->rows[row].start != '#';
+/* A note such as `Year,2024` has values too, but only partial rows lie between it and a full row of words. */
+static bool is_data(const Sample *sample, size_t row) {
+    if (!sample->rows[row].values || 2 * fullness(sample, row) <= sample->width ||
+        *sample->rows[row].start == '#')
+        return false;
+    while (row < sample->count && fullness(sample, row) < sample->width)
+        row++;
+    return row == sample->count || sample->rows[row].values;
 }
 
 /* The fullest row above the first row of values, or else that row, whose headings may be years. Of two that
    are as full, the first is the header unless an empty row sets it apart. */
 static size_t header_by_shape(const Sample *sample) {
     size_t data = 0;
-    while (data < sample->count && !(sample->rows[data].values && is_substantial(sample, data)))
+    while (data < sample->count && !is_data(sample, data))
         data++;
     size_t best = 0;
     for (size_t row = 1; row < data; row++) {
@@ -98,11 +104,9 @@ static size_t header_by_shape(const Sample *sample) {
     }
     if (data == sample->count || 2 * fullness(sample, best) > sample->width)
         return best;
-    const RowShape *first = &sample->rows[data];
-    return sample->rows[best].width == first->width && fullness(sample, best) > 1 &&
-                   !sample->rows[best].values
-               ? best
-               : data;
+    const RowShape *above = &sample->rows[best];
+    bool sparse = above->width == sample->rows[data].width && above->filled > 1 && !above->values;
+    return sparse || above->broken ? best : data;
 }
 
 /* One name alone might be a cell of text, such as `y` for yes, so it must also stand above values. */
@@ -125,7 +129,9 @@ static bool has_headings(const RowShape *header) {
 static uint64_t score_header(const Sample *sample, size_t row) {
     const RowShape *header = &sample->rows[row];
     size_t width = header->width + precedes_row_names(sample, row);
-    uint64_t score = 2 * header->matches + has_headings(header);
+    bool unsplit = width == 1 && *header->start != '"' &&
+                   strcspn(header->start, DELIMITERS) < strcspn(header->start, "\n");
+    uint64_t score = 2 * header->matches + (has_headings(header) && !unsplit);
     score = 2 * score + (width > 1);
     score = 2 * score + (width == sample->width);
     return (score << 32) + (width < sample->width ? width : sample->width);
