@@ -174,7 +174,12 @@ static const char *hint_for_found(const Parser *parser, Token token) {
                                                         : NULL;
     case TOKEN_OPEN_SQUARE:
         return last == TOKEN_CLOSE_SQUARE ? "put the indices together: `x[i, j]`" : NULL;
+    case TOKEN_ELSE:
+        return grammar_accepts(parser->grammar, TOKEN_LET) ? "`else` must come right after the `}` of an `if`"
+                                                           : NULL;
     case TOKEN_OPEN_CURLY:
+        if (grammar_accepts(parser->grammar, TOKEN_ARROW))
+            return "only a named function has a block; write `fn(x) => value` or `fn name(x) { ... }`";
         return last == TOKEN_DATA ? "list the inputs by name: `data x, y`" : NULL;
     case TOKEN_NAME:
         return (last == TOKEN_INTEGER || last == TOKEN_REAL) && parser->previous.span.end == token.span.start

@@ -7,8 +7,7 @@ enum {
     SOURCE_SIZE_LIMIT = 64 << 20,
     NESTING_LIMIT = 2000, /* the depth of the tree, so that recursion over it is safe */
     IMPORT_DEPTH_LIMIT = 100,
-    CAPTURE_LIMIT =
-        4 << 20, /* outer names that functions reach, counted for each pair of caller and callee */
+    CAPTURE_LIMIT = 1 << 20, /* outer names that a function needs, summed over each caller and callee */
 };
 
 /* Supplies the text of `import "path"`; `path` is already joined to the importing file's folder. */

@@ -263,13 +263,19 @@ void tree_function(Tree *tree, Span first, Span name, Span last) {
     node->declaration.function = function;
 }
 
+static const char *assignment_hint(const Node *place) {
+    if (place->kind == NODE_INDEX)
+        return "arrays cannot be changed; `let x[i] = ...` defines an element";
+    if (place->kind == NODE_OPERATOR && place->operation == OPERATOR_LESS)
+        return "bounds are not declared; they follow from the distribution, as in `sample s ~ HalfNormal(1)`";
+    return "write `==` to compare, or `let name = ...` to define a name";
+}
+
 void tree_assign(Tree *tree, Span target, Span value, bool compound) {
     Node *place = newest(tree)[-1].node;
     if (place->kind != NODE_NAME && fail(tree)) {
         error_set(tree->error, target, "only a variable can be assigned to");
-        error_hint(tree->error, "%s",
-                   place->kind == NODE_INDEX ? "arrays cannot be changed; `let x[i] = ...` defines an element"
-                                             : "write `==` to compare, or `let name = ...` to define a name");
+        error_hint(tree->error, "%s", assignment_hint(place));
     }
     if (compound) {
         tree_operator(tree, OPERATOR_ADD, target, value);

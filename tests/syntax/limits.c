@@ -73,6 +73,17 @@ Test(limits, width_is_not_capped) {
     }
 }
 
+Test(limits, captures_are_capped) {
+    Buffer text = {0};
+    buffer_append_string(&text, "fn h0() {}\n");
+    for (int link = 1; link < 1500; link++)
+        buffer_format(&text, "let x%d = 1; fn h%d() { h%d(x%d) }\n", link, link, link - 1, link);
+    Parsed parsed = parse_with(text.bytes, NULL);
+    cr_expect(!parsed.succeeded && strstr(parsed.error.message, "outer names"));
+    parsed_free(&parsed);
+    buffer_free(&text);
+}
+
 Test(limits, an_oversized_source_is_refused_unread) {
     Parsed parsed = parse_bytes("", (size_t)SOURCE_SIZE_LIMIT + 1, NULL);
     cr_expect(!parsed.succeeded && strstr(parsed.error.message, "64 MiB"));
