@@ -85,7 +85,7 @@ static bool is_json(const char *path, const char *text) {
 
 static bool read_text(const Request *request, const char *path, Buffer *text, Error *error) {
     size_t start = 0;
-    while (starts_with(text->bytes + start, "\xEF\xBB\xBF"))
+    while (starts_with(buffer_string(text) + start, "\xEF\xBB\xBF"))
         start += 3;
     char *bytes = text->bytes + start;
     size_t length = text->length - start;
@@ -102,7 +102,7 @@ static bool load(Request request, const char *path, Error *error) {
     Buffer text = {0};
     bool loaded = (piped ? buffer_read_stream(&text, stdin, request.label, limit, error)
                          : buffer_read_file(&text, path, limit, error)) &&
-                  check_signature(request.label, text.bytes, error) &&
+                  check_signature(request.label, buffer_string(&text), error) &&
                   (!encoding || recode(request.label, encoding, &text, error)) &&
                   read_text(&request, path, &text, error);
     buffer_free(&text);

@@ -50,11 +50,11 @@ static const char *skip_space(const char *text) {
     return text;
 }
 
-/* The length of the array at `text` if it has something in it, and only the characters of numbers. */
+/* The length of the array at `text` if it has something in it, but no collection, string or word. */
 static size_t number_array_length(const char *text) {
     if (*text != '[' || *skip_space(text + 1) == ']')
         return 0;
-    size_t end = 1 + strspn(text + 1, "0123456789,.-+eE \n\r\t");
+    size_t end = 1 + strcspn(text + 1, "[]{}\"ntfNIi");
     return text[end] == ']' ? end + 1 : 0;
 }
 
@@ -125,15 +125,19 @@ static void unify_items(Value array) {
 
 static bool read_number_array(const JsonReader *reader, const char *text, Value *array) {
     size_t count = 1;
-    for (const char *next = text; *(next += strcspn(next, ",]")) == ','; next++)
+    const char *end = strchr(text, ']');
+    for (const char *next = text; (next = memchr(next, ',', (size_t)(end - next))); next++)
         count++;
     *array = dataset_new_array(reader->request->dataset, count);
+    size_t reals = 0;
     for (size_t index = 0; index < count; index++) {
         text = number_read(skip_space(text + 1), '.', &array->array->items[index]);
         if (!text || *(text = skip_space(text)) != (index + 1 < count ? ',' : ']'))
             return refuse_syntax(reader);
+        reals += array->array->items[index].type == VALUE_REAL;
     }
-    unify_items(*array);
+    if (reals && reals < count)
+        unify_items(*array);
     return true;
 }
 

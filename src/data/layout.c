@@ -27,7 +27,7 @@ typedef struct Sample {
 
 static RowShape measure_row(const Request *request, const Rows *rows) {
     size_t width = rows->cells.count;
-    RowShape shape = {rows->start, rows->number, width, rows->filled, .broken = rows->broken};
+    RowShape shape = {rows->start, rows->number, width + rows->broken, rows->filled, .broken = rows->broken};
     shape.filled += width > 1 && !*rows_cell(rows, 0) && *rows_cell(rows, 1);
     for (size_t position = 0; position < width; position++) {
         Spelling spelling = spelling_of(rows_cell(rows, position));
