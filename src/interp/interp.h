@@ -10,12 +10,14 @@
 enum {
     CALL_DEPTH_LIMIT = 1000000,
     STEP_LIMIT = 200000000, /* loop iterations and calls in one run */
-    SITE_LIMIT = 50000000,
+    SITE_LIMIT = 30000000,
 };
 
-/* For an Environment. */
+/* The names that are always in scope, for an Environment. */
 size_t global_count(void);
 const char *global_name(size_t index);
+/* How a function or constant is written, and what it gives. False for a distribution. */
+bool global_help(size_t index, const char **signature, const char **meaning);
 
 /* A program with its data. It is immutable, and threads share it. */
 typedef struct Model {
@@ -60,7 +62,8 @@ typedef struct Walker {
     Value result;
     const Node *result_node;
     struct Split *split;
-    uint32_t steps, sites, splits;
+    uint32_t steps, sites, open_returns;
+    bool has_split;
 } Walker;
 
 Walker walker_start(World *world);
@@ -91,3 +94,6 @@ typedef struct Handler {
 
 /* Runs to the end. */
 bool walker_run(Walker *walker, Handler *handler, Error *error);
+
+/* Sets an ERROR_UNSTAGEABLE with no place, and returns false. */
+bool error_unstageable(Error *error, const char *reason);

@@ -1,0 +1,202 @@
+/* Expressions whose operands are all evaluated before they act. */
+#include "interp/builtins.h"
+#include "interp/machine.h"
+
+#include <string.h>
+
+enum { LOCAL_OPERANDS = 6 };
+
+static const Binding *global_callee(const Node *node) {
+    if (node->kind != NODE_CALL || node->children[0]->kind != NODE_NAME)
+        return NULL;
+    const Binding *binding = &node->children[0]->binding;
+    return binding->kind == BINDING_GLOBAL ? binding : NULL;
+}
+
+static const char *written_label(const Node *call, size_t index) {
+    return call->labels && call->labels[index] ? call->labels[index]->bytes : NULL;
+}
+
+/* In `Bernoulli(inv_logit(x))` the argument is `logit: x`, which stays exact in the tails. */
+static const char *linked_label(const Node *call, size_t index) {
+    const Node *argument = call->children[index];
+    if (!global_callee(argument) || argument->count != 2 || !index || !global_callee(call))
+        return NULL;
+    const DistributionKind *kind = global_distribution(global_callee(call)->slot);
+    if (!kind)
+        return NULL;
+    return distribution_linked_label(kind, index - 1, written_label(call, index),
+                                     argument->children[0]->name->bytes);
+}
+
+const Node *operand_node(const Node *node, size_t index) {
+    const Node *child = node->children[index];
+    return child->kind == NODE_CALL && linked_label(node, index) ? child->children[1] : child;
+}
+
+static Value make_closure(const Walker *walker, const Binding *binding) {
+    const Value *slots = frame_slots(walker_frame(walker));
+    Closure *closure = object_new(offsetof(Closure, captures), binding->function->capture_count);
+    closure->function = binding->function;
+    for (uint32_t index = 0; index < binding->function->capture_count; index++)
+        closure->captures[index] = value_retain(slots[binding->captures[index]]);
+    return value_object(VALUE_CLOSURE, closure);
+}
+
+static bool fail_unset(const Walker *walker, const Node *node, Error *error) {
+    if (walker->has_split)
+        return error_unstageable(error, "what this name holds depends on a branch on a random choice");
+    error_set(error, node->span, "`%s` has no value here", node->name->bytes);
+    return error_hint(error,
+                      "its definition has not run: it is in a branch that was not taken, or comes later");
+}
+
+static inline bool read_name(const Walker *walker, const Node *node, Value *value, Error *error) {
+    const Binding *binding = &node->binding;
+    switch (binding->kind) {
+    case BINDING_GLOBAL:
+        *value = global_value(binding->slot);
+        return true;
+    case BINDING_FUNCTION:
+        *value = make_closure(walker, binding);
+        return true;
+    default:
+        *value = value_retain(frame_slots(walker_frame(walker))[binding->slot]);
+        if (!value->type && binding->kind == BINDING_FAMILY)
+            *value = array_new(0);
+        return value->type || fail_unset(walker, node, error);
+    }
+}
+
+static bool make_collection(const Node *node, const Value *operands, Value *value, Error *error) {
+    Value made = node->kind == NODE_ARRAY ? array_new(node->count)
+                                          : record_new(VALUE_RECORD, node->labels, node->count);
+    Value *items = node->kind == NODE_ARRAY ? made.array->items : made.record->fields;
+    for (uint32_t index = 0; index < node->count; index++)
+        items[index] = value_retain(operands[index]);
+    if (!value_check_depth(made, error))
+        return false;
+    *value = made;
+    return true;
+}
+
+static bool consume_all(const Walker *walker, Value *values, size_t count, Error *error) {
+    for (size_t index = 0; index < count; index++)
+        if (!cells_consume(walker, &values[index], error))
+            return false;
+    return true;
+}
+
+static bool make_distribution(const Walker *walker, const Node *node, Value *operands, Value *value,
+                              Error *error) {
+    const DistributionKind *kind = global_distribution((size_t)operands[0].integer);
+    Argument arguments[LOCAL_OPERANDS];
+    size_t count = node->count - 1;
+    if (count > LOCAL_OPERANDS)
+        return error_set(error, NO_SPAN, "too many arguments for `%s`", distribution_kind_name(kind));
+    if (!consume_all(walker, operands + 1, count, error))
+        return false;
+    for (size_t index = 1; index <= count; index++) {
+        const char *linked = linked_label(node, index);
+        arguments[index - 1] = (Argument){linked ? linked : written_label(node, index), operands[index]};
+    }
+    Value made = NO_VALUE;
+    if (!distribution_new(walker->world->algebra, kind, arguments, count, &made, error)) {
+        for (size_t index = 0; index < count; index++)
+            hint_at_stray_text(walker->world, arguments[index].value, error);
+        return false;
+    }
+    *value = made;
+    return true;
+}
+
+static bool call_global(const Walker *walker, const Node *node, Value *operands, Value *value, Error *error) {
+    if (operands[0].type != VALUE_BUILTIN) {
+        error_set(error, node->children[0]->span, "this is %s, not a function",
+                  value_describe(operands[0]).text);
+        return error_hint(error, "index with `[ ]`, and multiply with `*`");
+    }
+    const Builtin *builtin = global_builtin((size_t)operands[0].integer);
+    if (!builtin)
+        return make_distribution(walker, node, operands, value, error);
+    Invocation call = {walker->world, builtin, operands + 1, node->count - 1};
+    if (call.count < builtin->fewest || call.count > builtin->most || written_label(node, call.count)) {
+        error_set(error, NO_SPAN, "wrong arguments for `%s`", builtin->name);
+        return error_hint(error, "write `%s`, without argument names", builtin->signature);
+    }
+    return (builtin->structural || consume_all(walker, operands + 1, call.count, error)) &&
+           builtin->function(&call, value, error);
+}
+
+bool evaluate_apply(Walker *walker, const Node *node, Value *operands, Value *value, Error *error) {
+    walker_mark_site(walker, node);
+    switch (node->kind) {
+    case NODE_OPERATOR:
+        return consume_all(walker, operands, node->count, error) &&
+               operator_apply(walker->world, node->operation, operands, value, error);
+    case NODE_CALL:
+        return call_global(walker, node, operands, value, error);
+    case NODE_INDEX:
+        return consume_all(walker, operands + 1, node->count - 1, error) &&
+               value_index(walker, node, operands[0], operands + 1, node->count - 1, value, error);
+    case NODE_FIELD:
+        return value_field(operands[0], node->name, value, error);
+    default:
+        return make_collection(node, operands, value, error);
+    }
+}
+
+static bool evaluate_compound(Walker *walker, const Node *node, Value *value, Error *error) {
+    Value local[LOCAL_OPERANDS];
+    Value *operands = node->count <= LOCAL_OPERANDS ? local : NEW(Value, node->count);
+    size_t ready = 0;
+    while (ready < node->count && evaluate_operand(walker, node, ready, &operands[ready], error))
+        ready++;
+    bool applied = ready == node->count && evaluate_apply(walker, node, operands, value, error);
+    for (size_t index = 0; index < ready; index++)
+        value_release(operands[index]);
+    if (operands != local)
+        free(operands);
+    return applied || error_locate(error, node->span);
+}
+
+/* A family stays one, so that reading an element does not build the whole array. */
+static inline bool evaluate_lazily(Walker *walker, const Node *node, Value *value, Error *error) {
+    switch (node->kind) {
+    case NODE_INTEGER:
+        *value = value_integer(node->integer);
+        return true;
+    case NODE_REAL:
+        *value = value_real(node->real);
+        return true;
+    case NODE_BOOLEAN:
+        *value = value_boolean(node->integer);
+        return true;
+    case NODE_TEXT:
+        *value = value_text(node->name);
+        return true;
+    case NODE_MISSING:
+        *value = value_missing();
+        return true;
+    case NODE_WHOLE:
+        *value = NO_VALUE;
+        return true;
+    case NODE_NAME:
+    case NODE_LAMBDA:
+        return read_name(walker, node, value, error) || error_locate(error, node->span);
+    default:
+        return evaluate_compound(walker, node, value, error);
+    }
+}
+
+bool evaluate_direct(Walker *walker, const Node *node, Value *value, Error *error) {
+    return evaluate_lazily(walker, node, value, error) &&
+           (value->type != VALUE_FAMILY || family_settle(walker, value, error) ||
+            error_locate(error, node->span));
+}
+
+bool evaluate_operand(Walker *walker, const Node *node, size_t index, Value *value, Error *error) {
+    if (node->kind == NODE_INDEX && !index)
+        return evaluate_lazily(walker, node->children[0], value, error);
+    return evaluate_direct(walker, operand_node(node, index), value, error);
+}

@@ -1,0 +1,208 @@
+/* `x[i]`, gathers, filters and fields. */
+#include "interp/machine.h"
+
+typedef struct Indexing {
+    Walker *walker;
+    const Node *node;
+    Error *error;
+} Indexing;
+
+bool index_is_mask(Value index) {
+    return index.type == VALUE_ARRAY && array_length(index) &&
+           value_number_type(array_item(index, 0)) == VALUE_BOOLEAN;
+}
+
+bool mask_to_keys(const World *world, Value mask, Value *keys, Error *error) {
+    VECTOR(Value) kept = {0};
+    bool read = true;
+    for (size_t position = 0; read && position < array_length(mask); position++) {
+        Real truth = {0};
+        read = value_to_truth(world, array_item(mask, position), &truth, error) &&
+               (!truth.symbol ||
+                error_unstageable(error, "the length of this array depends on a random choice"));
+        if (truth.number != 0)
+            VECTOR_PUSH(kept, array_key(mask, position));
+    }
+    if (read)
+        *keys = value_flagged(array_of(kept.items, kept.count), value_deep_flags(mask) ? FROM_PICKING : 0);
+    free(kept.items);
+    return read;
+}
+
+static const char *base_name(const Node *node) {
+    while (node->kind == NODE_INDEX)
+        node = node->children[0];
+    return node->kind == NODE_NAME || node->kind == NODE_FIELD ? node->name->bytes : "array";
+}
+
+static bool suggest_key(Value array, Value key, Error *error) {
+    Suggestion suggestion = {.word = key.type == VALUE_TEXT ? key.text->bytes : ""};
+    for (size_t position = 0; position < array_length(array); position++)
+        if (array_key(array, position).type == VALUE_TEXT)
+            suggestion_offer(&suggestion, array_key(array, position).text->bytes);
+    if (suggestion.best)
+        return error_hint(error, "did you mean \"%s\"?", suggestion.best);
+    return error_hint(error, "it is indexed by key, and its keys are %s",
+                      value_brief(array.array->keys).text);
+}
+
+static bool fail_absent(const Indexing *indexing, Value base, Value index, Value key) {
+    Error *error = indexing->error;
+    const char *name = base_name(indexing->node);
+    Value array = base.type == VALUE_FAMILY ? family_to_array(base) : value_retain(base);
+    Buffer source = {0};
+    if (index.cell)
+        buffer_format(&source, "; the index is %s",
+                      dataset_describe_cell(indexing->walker->world->dataset, index.cell).text);
+    error_set(error, NO_SPAN, "`%s` has no element %s: it is %s%s", name, value_brief(key).text,
+              value_describe(array).text, phrase_take(&source).text);
+    const Node *root = indexing->node->children[0];
+    bool is_family =
+        base.type == VALUE_FAMILY || (root->kind == NODE_NAME && root->binding.kind == BINDING_FAMILY);
+    if (is_family && !index.cell && walker_frame(indexing->walker)->plate_started)
+        error_hint(
+            error,
+            "an element is defined before it is read; use `for` where one iteration builds on another");
+    else if (array_is_keyed(array))
+        suggest_key(array, key, error);
+    else if (index.cell || key.type == VALUE_TEXT)
+        error_hint(error,
+                   "indices start at 0; to index by group codes as they are, define the family over them: "
+                   "`%s[levels(codes)]`",
+                   name);
+    else
+        error_hint(error, is_family ? "indices start at 0, and an element is defined before it is read"
+                                    : "indices run from 0 to the length less 1, and never wrap around");
+    value_release(array);
+    return false;
+}
+
+/* Borrowed. */
+static bool find_element(const Indexing *indexing, Value base, Value index, Value *element) {
+    Value key = NO_VALUE;
+    if (!index_to_key(indexing->walker->world, index, &key, indexing->error))
+        return false;
+    size_t position = 0;
+    int64_t time = 0;
+    if (base.type == VALUE_FAMILY)
+        *element = value_flagged(family_find(base, key, &time), base.flags);
+    else
+        *element = array_find(base, key, &position) ? array_item(base, position) : NO_VALUE;
+    if (!element->type)
+        return fail_absent(indexing, base, index, key);
+    element->flags |= index.flags ? FROM_PICKING : 0;
+    return !time || plate_check_read(indexing->walker, *element, time, indexing->error);
+}
+
+static bool index_from(const Indexing *indexing, Value base, const Value *indices, size_t count,
+                       Value *result);
+
+/* `selection` is an array of indices, or no value for all of `base`. */
+static bool gather(const Indexing *indexing, Value base, Value selection, const Value *rest,
+                   size_t rest_count, Value *result) {
+    Value array = selection.type ? array_new(array_length(selection)) : array_like(base);
+    bool gathered = true;
+    for (size_t position = 0; gathered && position < array_length(array); position++) {
+        Value *item = &array.array->items[position];
+        Value index = selection.type ? array_item(selection, position) : array_key(base, position);
+        Value element = NO_VALUE;
+        if (index.type == VALUE_ARRAY)
+            gathered = gather(indexing, base, index, rest, rest_count, item);
+        else
+            gathered = find_element(indexing, base, index, &element) &&
+                       index_from(indexing, element, rest, rest_count, item) &&
+                       family_settle(indexing->walker, item, indexing->error);
+    }
+    if (gathered)
+        *result = value_flagged(array, selection.flags ? FROM_PICKING : 0);
+    else
+        value_release(array);
+    return gathered;
+}
+
+static bool index_axis(const Indexing *indexing, Value base, const Value *indices, size_t count,
+                       Value *result) {
+    Value index = indices[0];
+    if (index.type && !index_is_mask(index))
+        return gather(indexing, base, index, indices + 1, count - 1, result);
+    Value array = value_retain(base);
+    Value keys = NO_VALUE;
+    bool done = family_settle(indexing->walker, &array, indexing->error) &&
+                (!index.type || (array_check_pairing(array, index, indexing->error) &&
+                                 mask_to_keys(indexing->walker->world, index, &keys, indexing->error))) &&
+                gather(indexing, array, keys, indices + 1, count - 1, result);
+    value_release(keys);
+    value_release(array);
+    return done;
+}
+
+/* Rows of a table are that index of every column. */
+static bool index_rows(const Indexing *indexing, Value table, Value index, Value *result) {
+    bool one_row = index.type && index.type != VALUE_ARRAY;
+    Value rows = record_new(one_row ? VALUE_RECORD : VALUE_TABLE, table.record->names, record_count(table));
+    for (size_t column = 0; column < record_count(table); column++) {
+        if (!index_from(indexing, record_item(table, column), &index, 1, &rows.record->fields[column])) {
+            value_release(rows);
+            return false;
+        }
+    }
+    *result = rows;
+    return true;
+}
+
+static bool index_record(const Indexing *indexing, Value base, const Value *indices, size_t count,
+                         Value *result) {
+    Value part = NO_VALUE;
+    bool done = (indices[0].type == VALUE_TEXT ? value_field(base, indices[0].text, &part, indexing->error)
+                                               : index_rows(indexing, base, indices[0], &part)) &&
+                index_from(indexing, value_flagged(part, indices[0].flags ? FROM_PICKING : 0), indices + 1,
+                           count - 1, result);
+    value_release(part);
+    return done;
+}
+
+static bool index_from(const Indexing *indexing, Value base, const Value *indices, size_t count,
+                       Value *result) {
+    for (; count; indices++, count--) {
+        if (base.type == VALUE_TABLE || (base.type == VALUE_RECORD && indices[0].type == VALUE_TEXT))
+            return index_record(indexing, base, indices, count, result);
+        if (base.type != VALUE_ARRAY && base.type != VALUE_FAMILY) {
+            error_set(indexing->error, NO_SPAN, "cannot index %s", value_describe(base).text);
+            return error_hint(indexing->error, base.type == VALUE_CLOSURE || base.type == VALUE_BUILTIN
+                                                   ? "call a function with `( )`"
+                                                   : "there are more indices here than the value has axes");
+        }
+        if (!indices[0].type || indices[0].type == VALUE_ARRAY)
+            return index_axis(indexing, base, indices, count, result);
+        if (!find_element(indexing, base, indices[0], &base))
+            return false;
+    }
+    *result = value_retain(base);
+    return true;
+}
+
+bool value_index(Walker *walker, const Node *node, Value base, const Value *indices, size_t count,
+                 Value *result, Error *error) {
+    return index_from(&(Indexing){walker, node, error}, base, indices, count, result);
+}
+
+bool value_field(Value base, const Text *name, Value *result, Error *error) {
+    if (base.type != VALUE_RECORD && base.type != VALUE_TABLE) {
+        error_set(error, NO_SPAN, "%s has no field `%s`", value_describe(base).text, name->bytes);
+        return error_hint(
+            error, "only records and tables have fields; `--data NAME=FILE` binds a CSV file as a table");
+    }
+    *result = value_retain(record_find(base, name));
+    if (result->type)
+        return true;
+    Suggestion suggestion = {.word = name->bytes};
+    Buffer names = {0};
+    for (size_t field = 0; field < record_count(base); field++) {
+        suggestion_offer(&suggestion, base.record->names[field]->bytes);
+        buffer_format(&names, "%s%s", field ? ", " : "", base.record->names[field]->bytes);
+    }
+    Phrase listed = phrase_take(&names);
+    error_set(error, NO_SPAN, "there is no field or column `%s`", name->bytes);
+    return suggestion.best ? error_hint(error, "did you mean `%s`?", suggestion.best)
+                           : error_hint(error, "it has: %s", listed.text);
+}
