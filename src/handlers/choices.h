@@ -24,8 +24,11 @@ typedef struct Lookup {
 
 Lookup lookup_open(const Choices *choices, AddressBook *addresses);
 void lookup_close(Lookup *lookup);
+/* No value if there is none. The table must not be empty. */
+Value lookup_scalar(Lookup *lookup, const Address *address);
 /* The site's value, put together from its scalars, or no value if there is none. A part of one is an error.
  */
 bool lookup_site(Lookup *lookup, const Site *site, Value *value, Error *error);
+bool lookup_all_used(const Lookup *lookup);
 /* An error if some entry matched no site so far. `option` is how the user gave it, such as "--do". */
 bool lookup_check_used(const Lookup *lookup, const char *option, Error *error);

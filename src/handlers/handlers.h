@@ -9,10 +9,12 @@ typedef struct Prior {
     Handler handler;
     RandomKey key;
     bool simulates;       /* observed sites are drawn too */
-    const Node *left_out; /* a factor or condition that was met */
 } Prior;
 
 Prior prior_handler(RandomKey key, bool simulates);
+
+/* The stream for a forward draw at `address`. */
+Random address_stream(RandomKey key, const Address *address);
 
 /* Answers choices from a table. One that the table lacks goes to `next`, or is an error if there is none. */
 typedef struct Replay {
@@ -71,6 +73,8 @@ typedef struct Session {
 
 void session_open(Session *session, const Problem *problem, Algebra *algebra);
 void session_close(Session *session);
-/* Handles one site, or a whole run, under `do`, then `given`, then `handler`. */
-bool session_handle(Session *session, Handler *handler, const Site *site, Value *reply, Error *error);
+/* Runs to the end under `do`, then `given`, then `handler`. */
 bool session_run(Session *session, Walker *walker, Handler *handler, Error *error);
+bool session_all_used(const Session *session);
+/* An error if a forced or given address has matched no choice so far. */
+bool session_check_used(const Session *session, Error *error);

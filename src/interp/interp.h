@@ -27,6 +27,8 @@ typedef struct Model {
     const atomic_bool *stop; /* if given, setting it ends any walk with an ERROR_INTERRUPTED */
 } Model;
 
+bool model_goes_on(const Model *model, Error *error);
+
 /* What the walkers of one thread share. Values and addresses from a walk live no longer than this. */
 typedef struct World {
     const Model *model;
@@ -48,7 +50,13 @@ typedef struct Site {
     const Node *node;
     const Distribution *distribution; /* never a batch; NULL for a factor or a condition */
     Value value;                      /* what is observed, the log weight, or the truth */
+    bool given; /* a choice that a handler has turned into an observation */
 } Site;
+
+/* Borrowed. */
+static inline Value site_distribution(const Site *site) {
+    return value_object(VALUE_DISTRIBUTION, (void *)site->distribution);
+}
 
 typedef enum Pause { PAUSE_AT_SITE, PAUSE_AT_END, PAUSE_AT_ERROR } Pause;
 

@@ -42,14 +42,16 @@ void walker_free(Walker *walker) {
     *walker = (Walker){0};
 }
 
-bool walker_count_step(Walker *walker, Error *error) {
-    if (++walker->steps % STEPS_BETWEEN_STOP_CHECKS)
+bool model_goes_on(const Model *model, Error *error) {
+    if (!model->stop || !atomic_load(model->stop))
         return true;
-    const atomic_bool *stop = walker->world->model->stop;
-    if (stop && atomic_load(stop)) {
-        error_set(error, NO_SPAN, "interrupted");
-        return error_mark(error, ERROR_INTERRUPTED);
-    }
+    error_set(error, NO_SPAN, "interrupted");
+    return error_mark(error, ERROR_INTERRUPTED);
+}
+
+bool walker_count_step(Walker *walker, Error *error) {
+    if (++walker->steps % STEPS_BETWEEN_STOP_CHECKS == 0 && !model_goes_on(walker->world->model, error))
+        return false;
     if (walker->steps < STEP_LIMIT)
         return true;
     error_set(error, NO_SPAN, "the run passed the limit of %d loop iterations and calls", STEP_LIMIT);

@@ -1,0 +1,65 @@
+#include "graph/stage.h"
+
+static bool add_site(Stage *stage, const Site *site, Value value, Error *error) {
+    Real log_prob = {0};
+    if (!site_log_prob(graph_algebra(stage->graph), site, value, &log_prob, error))
+        return false;
+    if (site->kind == SITE_CONDITION && log_prob.symbol)
+        stage->condition = site->node;
+    graph_add_term(stage->graph, log_prob);
+    return true;
+}
+
+static bool refuse(const Site *site, const char *reason, Error *error) {
+    error_set(error, NO_SPAN, "`%s` %s", address_brief(site->address).text, reason);
+    return error_mark(error, ERROR_UNSTAGEABLE);
+}
+
+static bool stage_handle(Handler *self, const Site *site, Value *reply, Error *error) {
+    Stage *stage = CONTAINER_OF(self, Stage, handler);
+    if (site->kind != SITE_SAMPLE)
+        return add_site(stage, site, site->value, error);
+    Algebra *algebra = graph_algebra(stage->graph);
+    Event event = distribution_event(site->distribution);
+    if (event.discrete)
+        return refuse(site, "is discrete", error);
+    if (event.has_atoms)
+        return refuse(site, "has single values with mass of their own", error);
+    if (algebra->guard.symbol)
+        return refuse(site, "exists only in one arm of a branch on a random choice", error);
+    Real *coordinates = NEW(Real, event.free_count);
+    for (size_t index = 0; index < event.free_count; index++)
+        coordinates[index] = graph_input(stage->graph);
+    Constrained choice = distribution_constrain(algebra, site->distribution, coordinates);
+    free(coordinates);
+    graph_add_term(stage->graph, choice.log_density);
+    stage->choice_count++;
+    *reply = choice.value;
+    return true;
+}
+
+Stage stage_handler(Graph *graph) {
+    return (Stage){.handler = {stage_handle}, .graph = graph};
+}
+
+static Value pin(Graph *graph, Value value) {
+    if (value.type != VALUE_ARRAY)
+        return value_is_number(value) ? value_from_real(graph_pinned_input(graph, value_to_double(value)), VALUE_REAL) : value;
+    Value pinned = array_like(value);
+    for (size_t position = 0; position < array_length(value); position++)
+        pinned.array->items[position] = pin(graph, array_item(value, position));
+    return pinned;
+}
+
+static bool stage_pinned_handle(Handler *self, const Site *site, Value *reply, Error *error) {
+    Stage *stage = CONTAINER_OF(self, Stage, handler);
+    if (!stage->pins->handle(stage->pins, site, reply, error))
+        return false;
+    if (site->kind == SITE_SAMPLE && !distribution_event(site->distribution).discrete)
+        value_replace(reply, pin(stage->graph, *reply));
+    return add_site(stage, site, reply->type ? *reply : site->value, error);
+}
+
+Stage stage_pinned_handler(Graph *graph, Handler *pins) {
+    return (Stage){.handler = {stage_pinned_handle}, .graph = graph, .pins = pins};
+}

@@ -1,0 +1,20 @@
+/* The handler that answers choices with symbols, so that a walk builds the graph of the log density. The walk's
+   world must have the graph's algebra. What has no fixed graph is an ERROR_UNSTAGEABLE. */
+#pragma once
+
+#include "graph/builder.h"
+#include "handlers/handlers.h"
+
+typedef struct Stage {
+    Handler handler;
+    Graph *graph;
+    Handler *pins;
+    size_t choice_count;
+    const Node *condition; /* one that depends on a choice, and so puts a wall in the density */
+} Stage;
+
+/* The graph's inputs are the unconstrained coordinates of the choices, in the order of the run. */
+Stage stage_handler(Graph *graph);
+/* The graph's inputs are the scalars of the continuous choices as they are written, pinned to the values that
+   `pins` gives. Any program can be staged in this way. */
+Stage stage_pinned_handler(Graph *graph, Handler *pins);

@@ -1,0 +1,138 @@
+#include "infer/mh/move.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The share of moves that also redraw each choice whose distribution has changed. Keeping its value cannot cross
+   between supports that do not overlap, nor between modes that need both choices to move. */
+static const double REFRESH_SHARE = 0.15;
+
+typedef struct Retrace {
+    Chooser chooser;
+    const Mover *mover;
+    RandomKey key;
+    size_t changed;
+    Value walked; /* no value if the changed choice is redrawn */
+    bool refreshes, redrew_others;
+    double log_ratio;
+} Retrace;
+
+static bool same_content(Value left, Value right) {
+    if (value_identical(left, right))
+        return true;
+    if (left.type != right.type || !value_is_object(left))
+        return false;
+    if (left.type == VALUE_ARRAY) {
+        bool same = array_length(left) == array_length(right);
+        for (size_t position = 0; same && position < array_length(left); position++)
+            same = same_content(array_item(left, position), array_item(right, position));
+        return same;
+    }
+    bool same = distribution_same_form(left.distribution, right.distribution) && left.object->value_count == right.object->value_count;
+    for (uint32_t index = 0; same && index < left.object->value_count; index++)
+        same = same_content(object_values(left.object)[index], object_values(right.object)[index]);
+    return same;
+}
+
+static ValueType outcome_type(const Distribution *distribution, Event event) {
+    if (!event.discrete || event.rank)
+        return VALUE_NONE;
+    return distribution_outcome(distribution, distribution_outcomes(distribution).first).type;
+}
+
+/* Whether the two have densities over the same space. The reverse move must decide alike, so this looks only at
+   the distributions, and treats them the same. */
+static bool can_keep(const Retrace *retrace, Value before, Value after) {
+    Event old = distribution_event(before.distribution);
+    Event now = distribution_event(after.distribution);
+    if (old.discrete != now.discrete || old.rank != now.rank || old.rows != now.rows || old.columns != now.columns ||
+        old.free_count != now.free_count || outcome_type(before.distribution, old) != outcome_type(after.distribution, now))
+        return false;
+    bool needs_same = old.has_atoms || now.has_atoms || (retrace->refreshes && !old.improper && !now.improper);
+    return !needs_same || same_content(before, after);
+}
+
+static const TraceChoice *find_choice(const Mover *mover, const Address *address, size_t *position) {
+    *position = address->id < mover->positions.count ? mover->positions.items[address->id] : SIZE_MAX;
+    const TraceChoice *choice = *position < mover->current.choices.count ? &mover->current.choices.items[*position] : NULL;
+    return choice && choice->address == address ? choice : NULL;
+}
+
+static bool retrace_choose(Chooser *self, const Site *site, TraceChoice *choice, Error *error) {
+    Retrace *retrace = CONTAINER_OF(self, Retrace, chooser);
+    size_t position = 0;
+    const TraceChoice *old = find_choice(retrace->mover, site->address, &position);
+    if (old && position < retrace->changed) { /* nothing has changed yet */
+        choice->value = value_retain(old->value);
+        choice->log_prob = old->log_prob;
+        return true;
+    }
+    bool is_changed = old && position == retrace->changed;
+    if (!old || (is_changed ? !retrace->walked.type : !can_keep(retrace, old->distribution, site_distribution(site)))) {
+        Random random = address_stream(retrace->key, site->address);
+        retrace->redrew_others |= old && !is_changed;
+        return distribution_sample(site->distribution, &random, &choice->value, error);
+    }
+    Value value = is_changed ? retrace->walked : old->value;
+    Real log_prob = {0};
+    if (!site_log_prob(NULL, site, value, &log_prob, error))
+        return false;
+    choice->value = value_retain(value);
+    choice->log_prob = log_prob.number;
+    retrace->log_ratio += log_prob.number - old->log_prob;
+    return true;
+}
+
+void mover_index(Mover *mover) {
+    VECTOR_EXTEND(mover->positions, mover->session->world.addresses.count);
+    for (size_t position = 0; position < mover->current.choices.count; position++)
+        mover->positions.items[mover->current.choices.items[position].address->id] = (uint32_t)position;
+}
+
+void mover_close(Mover *mover) {
+    trace_free(&mover->current);
+    trace_free(&mover->proposed);
+    walker_free(&mover->origin);
+    free(mover->positions.items);
+    tunings_free(&mover->tunings);
+}
+
+static bool weigh(Mover *mover, Retrace *retrace, Move *move, Error *error) {
+    const Trace *current = &mover->current;
+    Trace *proposed = &mover->proposed;
+    bool ran = trace_run(proposed, mover->session, &mover->origin, &retrace->chooser, error);
+    move->rejected_as_invalid = !ran && error->kind == ERROR_REJECTED;
+    if (!ran || proposed->violations)
+        retrace->log_ratio = -INFINITY;
+    else
+        retrace->log_ratio += proposed->log_likelihood - current->log_likelihood + log((double)current->choices.count / (double)proposed->choices.count);
+    return ran || move->rejected_as_invalid;
+}
+
+bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *error) {
+    *move = (Move){0};
+    if (!mover->current.choices.count)
+        return true;
+    Random random = random_stream(key);
+    Retrace retrace = {.chooser = {retrace_choose}, .mover = mover, .key = key, .log_ratio = -INFINITY};
+    retrace.changed = random_below(&random, mover->current.choices.count);
+    retrace.refreshes = random_uniform(&random) < REFRESH_SHARE;
+    const TraceChoice *choice = &mover->current.choices.items[retrace.changed];
+    Proposal proposal = propose(&mover->tunings, choice->address, choice->distribution.distribution, choice->value, &random);
+    retrace.walked = proposal.value;
+    retrace.log_ratio = proposal.log_correction;
+    bool weighed = !isfinite(retrace.log_ratio) || weigh(mover, &retrace, move, error);
+    value_release(proposal.value);
+    if (!weighed)
+        return false;
+    move->acceptance = retrace.log_ratio >= 0 ? 1 : isnan(retrace.log_ratio) ? 0 : exp(retrace.log_ratio);
+    if (adapts && !retrace.redrew_others)
+        proposal_learn(&mover->tunings, &proposal, move->acceptance, retrace.log_ratio);
+    if (random_uniform(&random) < move->acceptance) {
+        Trace previous = mover->current;
+        mover->current = mover->proposed;
+        mover->proposed = previous;
+        mover_index(mover);
+    }
+    return true;
+}

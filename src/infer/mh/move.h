@@ -1,0 +1,30 @@
+/* One Metropolis-Hastings move on a trace: change a choice, run again, and keep what can be kept.
+
+   A choice that is born is drawn from its distribution, so its density cancels, as does that of one that is
+   dropped. What is left of the log acceptance ratio is
+
+       the change in log likelihood + the change in log density of each kept or walked choice
+       + the change in the walk's log Jacobian + log(choices before / choices after). */
+#pragma once
+
+#include "infer/mh/proposal.h"
+#include "infer/trace.h"
+
+typedef struct Mover {
+    Session *session;
+    Walker origin;
+    Trace current, proposed;
+    VECTOR(uint32_t) positions; /* by address id: where to look in the current trace */
+    Tunings tunings;
+} Mover;
+
+typedef struct Move {
+    double acceptance; /* the probability that it had */
+    bool rejected_as_invalid;
+} Move;
+
+/* Call it whenever the current trace has been set from outside. */
+void mover_index(Mover *mover);
+void mover_close(Mover *mover);
+/* If the move was rejected as invalid, the error says why. */
+bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *error);

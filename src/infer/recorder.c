@@ -1,0 +1,85 @@
+#include "infer/recorder.h"
+
+static void record_scalar(void *context, const Address *address, Value scalar) {
+    Recorder *recorder = context;
+    if (recorder->too_long)
+        return;
+    VECTOR_EXTEND(recorder->positions, address->id + (size_t)1);
+    uint32_t *position = &recorder->positions.items[address->id];
+    if (!*position) {
+        Buffer name = {0};
+        address_format(&name, address);
+        if (name.length > QUANTITY_NAME_LIMIT)
+            recorder->too_long = address;
+        VECTOR_PUSH(recorder->quantities, (Quantity){arena_string(&recorder->names, name.bytes), recorder->role});
+        VECTOR_PUSH(recorder->values, NO_VALUE);
+        *position = (uint32_t)recorder->values.count;
+        buffer_free(&name);
+    }
+    Value *value = &recorder->values.items[*position - 1];
+    if (value->type && !value_identical(*value, scalar))
+        recorder->clash = address;
+    *value = (Value){.type = scalar.type, .symbol_type = scalar.symbol_type, .integer = scalar.integer};
+}
+
+static void record(Recorder *recorder, QuantityRole role, const Address *address, Value value) {
+    recorder->role = role;
+    world_visit_scalars(recorder->world, address, value, record_scalar, recorder);
+}
+
+static void record_choice(Recorder *recorder, const Node *node, const Address *address, Value value) {
+    record(recorder, node->kind == NODE_OBSERVE ? QUANTITY_IMPUTED : QUANTITY_CHOICE, address, value);
+}
+
+static bool recorder_handle(Handler *self, const Site *site, Value *reply, Error *error) {
+    Recorder *recorder = CONTAINER_OF(self, Recorder, handler);
+    if (!recorder->next->handle(recorder->next, site, reply, error))
+        return false;
+    if (site->kind == SITE_SAMPLE)
+        record_choice(recorder, site->node, site->address, *reply);
+    else if (reply->type)
+        record(recorder, QUANTITY_SIMULATED, site->address, *reply);
+    return true;
+}
+
+Recorder recorder_open(World *world, Handler *next) {
+    return (Recorder){.handler = {recorder_handle}, .next = next, .world = world};
+}
+
+void recorder_close(Recorder *recorder) {
+    arena_free(&recorder->names);
+    free(recorder->quantities.items);
+    free(recorder->values.items);
+    free(recorder->positions.items);
+}
+
+void recorder_begin(Recorder *recorder) {
+    for (size_t position = 0; position < recorder->values.count; position++)
+        recorder->values.items[position] = NO_VALUE;
+    recorder->clash = NULL;
+}
+
+bool recorder_end(Recorder *recorder, Walker *walker, Draw *draw, Error *error) {
+    recorder->role = QUANTITY_RESULT;
+    if (!walker_visit_result(walker, record_scalar, recorder, error))
+        return false;
+    if (recorder->too_long) {
+        error_set(error, NO_SPAN, "an address is longer than the limit of %d bytes: `%s`", QUANTITY_NAME_LIMIT, address_brief(recorder->too_long).text);
+        return error_hint(error, "each call adds its name to the addresses within it; write this recursion as a loop");
+    }
+    if (recorder->clash) {
+        error_set(error, walker->result_node ? walker->result_node->span : NO_SPAN, "`%s` is already the address of a site with another value", address_brief(recorder->clash).text);
+        return error_hint(error, "give this result another name, as in `pure {other: ...}`");
+    }
+    *draw = (Draw){.count = recorder->values.count, .quantities = recorder->quantities.items, .values = recorder->values.items};
+    return true;
+}
+
+bool recorder_record_trace(Recorder *recorder, Trace *trace, Draw *draw, Error *error) {
+    recorder_begin(recorder);
+    for (size_t index = 0; index < trace->choices.count; index++) {
+        const TraceChoice *choice = &trace->choices.items[index];
+        record_choice(recorder, choice->node, choice->address, choice->value);
+    }
+    return recorder_end(recorder, &trace->walker, draw, error);
+}

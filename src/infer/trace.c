@@ -1,0 +1,171 @@
+#include "infer/trace.h"
+
+#include "infer/method.h"
+
+#include <math.h>
+
+typedef struct Tracer {
+    Handler handler;
+    Trace *trace;
+    Chooser *chooser;
+    const Dataset *dataset;
+    bool stopped; /* on purpose */
+} Tracer;
+
+void trace_clear(Trace *trace) {
+    for (size_t index = 0; index < trace->choices.count; index++) {
+        value_release(trace->choices.items[index].value);
+        value_release(trace->choices.items[index].distribution);
+    }
+    walker_free(&trace->walker);
+    trace->choices.count = trace->sites = trace->violations = 0;
+    trace->log_likelihood = 0;
+}
+
+void trace_free(Trace *trace) {
+    trace_clear(trace);
+    free(trace->choices.items);
+    *trace = (Trace){0};
+}
+
+double trace_log_joint(const Trace *trace) {
+    double total = trace->log_likelihood;
+    for (size_t index = 0; index < trace->choices.count; index++)
+        total += trace->choices.items[index].log_prob;
+    return total;
+}
+
+static void describe_violation(const Tracer *tracer, const Site *site, Value value, double log_prob, Error *error) {
+    Phrase name = value.cell ? dataset_describe_cell(tracer->dataset, value.cell) : address_brief(site->address);
+    Span span = site->node->span;
+    if (!site->distribution) {
+        error_set(error, span, "`%s` is %s", address_brief(site->address).text, value_brief(value).text);
+        return;
+    }
+    Buffer text = {0};
+    distribution_format(&text, site->distribution);
+    Phrase distribution = phrase_take(&text);
+    Phrase support;
+    if (distribution_admits(site->distribution, value, false, &support))
+        error_set(error, span, "%s is %s, where %s has %s density", name.text, value_brief(value).text, distribution.text, log_prob > 0 ? "infinite" : "zero");
+    else
+        error_set(error, span, "%s is %s, but under %s it must be %s", name.text, value_brief(value).text, distribution.text, support.text);
+}
+
+static bool stop(Tracer *tracer, Error *error) {
+    tracer->stopped = true;
+    return error_mark(error, ERROR_INTERRUPTED);
+}
+
+static bool tracer_handle(Handler *self, const Site *site, Value *reply, Error *error) {
+    Tracer *tracer = CONTAINER_OF(self, Tracer, handler);
+    Trace *trace = tracer->trace;
+    Chooser *chooser = tracer->chooser;
+    bool is_choice = site->kind == SITE_SAMPLE;
+    TraceChoice choice = {.address = site->address, .node = site->node, .log_prob = NAN};
+    if (is_choice && !chooser->choose(chooser, site, &choice, error))
+        return false;
+    *reply = choice.value;
+    Value value = is_choice ? choice.value : site->value;
+    Real log_prob = real_number(choice.log_prob);
+    if (isnan(choice.log_prob) && !site_log_prob(NULL, site, value, &log_prob, error))
+        return false;
+    trace->sites++;
+    if (!isfinite(log_prob.number)) {
+        if (!trace->violations++ && chooser->violation)
+            describe_violation(tracer, site, value, log_prob.number, chooser->violation);
+        return (chooser->persists && !is_choice) || stop(tracer, error);
+    }
+    if (!is_choice) {
+        trace->log_likelihood += log_prob.number;
+        return true;
+    }
+    choice.log_prob = log_prob.number;
+    choice.distribution = value_retain(site_distribution(site));
+    value_retain(choice.value);
+    VECTOR_PUSH(trace->choices, choice);
+    return trace->choices.count != chooser->choice_limit || stop(tracer, error);
+}
+
+bool trace_run(Trace *trace, Session *session, const Walker *from, Chooser *chooser, Error *error) {
+    Tracer tracer = {.handler = {tracer_handle}, .trace = trace, .chooser = chooser, .dataset = session->world.dataset};
+    trace_clear(trace);
+    trace->walker = walker_fork(from);
+    return session_run(session, &trace->walker, &tracer.handler, error) || tracer.stopped;
+}
+
+bool trace_origin(Session *session, Walker *origin, Error *error) {
+    Site first;
+    *origin = walker_start(&session->world);
+    return walker_advance(origin, &first, error) != PAUSE_AT_ERROR;
+}
+
+static void save_scalars(Value value, Buffer *checkpoint) {
+    if (value.type != VALUE_ARRAY) {
+        BUFFER_PUT(checkpoint, value.type);
+        BUFFER_PUT(checkpoint, value.integer);
+        return;
+    }
+    for (size_t position = 0; position < array_length(value); position++)
+        save_scalars(array_item(value, position), checkpoint);
+}
+
+/* A label is saved as the number of its outcome. */
+void trace_save(const Trace *trace, Buffer *checkpoint) {
+    for (size_t index = 0; index < trace->choices.count; index++) {
+        const TraceChoice *choice = &trace->choices.items[index];
+        Value value = choice->value;
+        if (value.type == VALUE_TEXT)
+            distribution_outcome_number(choice->distribution.distribution, choice->value, &value.integer);
+        save_scalars(value, checkpoint);
+    }
+}
+
+typedef struct Loader {
+    Chooser chooser;
+    Cursor *checkpoint;
+} Loader;
+
+static Value load_scalars(Cursor *checkpoint, const Distribution *distribution, const size_t *lengths, size_t rank) {
+    Value value = rank ? array_new(lengths[0]) : NO_VALUE;
+    for (size_t position = 0; rank && position < lengths[0]; position++)
+        value.array->items[position] = load_scalars(checkpoint, distribution, lengths + 1, rank - 1);
+    if (rank)
+        return value;
+    CURSOR_GET(checkpoint, value.type);
+    CURSOR_GET(checkpoint, value.integer);
+    if (value.type >= VALUE_BOOLEAN && value.type <= VALUE_REAL)
+        return value;
+    Event event = distribution_event(distribution);
+    if (value.type == VALUE_TEXT && event.discrete && !event.rank) {
+        Outcomes outcomes = distribution_outcomes(distribution);
+        if (value.integer >= outcomes.first && value.integer <= outcomes.last)
+            return distribution_outcome(distribution, value.integer);
+    }
+    checkpoint->overrun = true;
+    return value_real(NAN);
+}
+
+static bool loader_choose(Chooser *self, const Site *site, TraceChoice *choice, Error *error) {
+    Event event = distribution_event(site->distribution);
+    Cursor *checkpoint = CONTAINER_OF(self, Loader, chooser)->checkpoint;
+    choice->value = load_scalars(checkpoint, site->distribution, (size_t[]){event.rows, event.columns}, event.rank);
+    if (checkpoint->overrun)
+        value_replace(&choice->value, NO_VALUE);
+    return !checkpoint->overrun || fail_checkpoint(error);
+}
+
+bool trace_load(Trace *trace, Session *session, const Walker *from, Cursor *checkpoint, Error *error) {
+    Loader loader = {.chooser = {loader_choose}, .checkpoint = checkpoint};
+    return trace_run(trace, session, from, &loader.chooser, error);
+}
+
+Constrained constrain_numbers(const Distribution *distribution, const double *coordinates) {
+    size_t count = distribution_event(distribution).free_count;
+    Real *reals = memory_resize(NULL, count, sizeof *reals);
+    for (size_t index = 0; index < count; index++)
+        reals[index] = real_number(coordinates[index]);
+    Constrained constrained = distribution_constrain(NULL, distribution, reals);
+    free(reals);
+    return constrained;
+}
