@@ -44,7 +44,9 @@ Stage stage_handler(Graph *graph) {
 
 static Value pin(Graph *graph, Value value) {
     if (value.type != VALUE_ARRAY)
-        return value_is_number(value) ? value_from_real(graph_pinned_input(graph, value_to_double(value)), VALUE_REAL) : value;
+        return value_is_number(value)
+                   ? value_from_real(graph_pinned_input(graph, value_to_double(value)), VALUE_REAL)
+                   : value;
     Value pinned = array_like(value);
     for (size_t position = 0; position < array_length(value); position++)
         pinned.array->items[position] = pin(graph, array_item(value, position));

@@ -1,5 +1,5 @@
-/* The handler that answers choices with symbols, so that a walk builds the graph of the log density. The walk's
-   world must have the graph's algebra. What has no fixed graph is an ERROR_UNSTAGEABLE. */
+/* The handler that answers choices with symbols, so that a walk builds the graph of the log density. The
+   walk's world must have the graph's algebra. What has no fixed graph is an ERROR_UNSTAGEABLE. */
 #pragma once
 
 #include "graph/builder.h"

@@ -24,14 +24,17 @@ static void extend(Buffer *name, Value key) {
 
 static bool add_scalar(Choices *choices, const Buffer spellings[2], Value value, Error *error) {
     if (!value_is_number(value) && value.type != VALUE_TEXT)
-        return error_set(error, NO_SPAN, "the value for `%s` is %s, not a number or text", buffer_string(spellings), value_describe(value).text);
+        return error_set(error, NO_SPAN, "the value for `%s` is %s, not a number or text",
+                         buffer_string(spellings), value_describe(value).text);
     uint32_t typed = (uint32_t)choices->entries.count;
     for (size_t spelling = 0; spelling < 2; spelling++) {
-        const Text *name = text_intern(&choices->names, buffer_string(&spellings[spelling]), spellings[spelling].length);
+        const Text *name =
+            text_intern(&choices->names, buffer_string(&spellings[spelling]), spellings[spelling].length);
         if (name->id < typed)
             return error_set(error, NO_SPAN, "`%s` is given a value twice", name->bytes);
         if (name->id == choices->entries.count)
-            VECTOR_PUSH(choices->entries, (Choice){name, {.type = value.type, .integer = value.integer}, typed});
+            VECTOR_PUSH(choices->entries,
+                        (Choice){name, {.type = value.type, .integer = value.integer}, typed});
     }
     return true;
 }
@@ -42,7 +45,8 @@ static bool add_value(Choices *choices, const Buffer spellings[2], Value value, 
         return add_scalar(choices, spellings, value, error);
     Buffer inner[2] = {0};
     bool added = true;
-    for (size_t position = 0; added && position < (is_array ? array_length(value) : record_count(value)); position++) {
+    for (size_t position = 0; added && position < (is_array ? array_length(value) : record_count(value));
+         position++) {
         for (size_t spelling = 0; spelling < 2; spelling++) {
             buffer_truncate(&inner[spelling], 0);
             buffer_append_string(&inner[spelling], buffer_string(&spellings[spelling]));
@@ -51,7 +55,8 @@ static bool add_value(Choices *choices, const Buffer spellings[2], Value value, 
             else
                 buffer_format(&inner[spelling], ".%s", value.record->names[position]->bytes);
         }
-        added = add_value(choices, inner, is_array ? array_item(value, position) : record_item(value, position), error);
+        added = add_value(choices, inner,
+                          is_array ? array_item(value, position) : record_item(value, position), error);
     }
     buffer_free(&inner[0]);
     buffer_free(&inner[1]);
@@ -68,7 +73,8 @@ static void tidy(Buffer *tidied, const char *name) {
             buffer_append_string(tidied, ",");
             next++;
         } else if (quoted || *next != ' ' ||
-                   (tidied->length && !strchr("[,", tidied->bytes[tidied->length - 1]) && !strchr("[], ", next[1]))) {
+                   (tidied->length && !strchr("[,", tidied->bytes[tidied->length - 1]) &&
+                    !strchr("[], ", next[1]))) {
             buffer_append(tidied, next, 1);
         }
     }
@@ -119,7 +125,8 @@ Value lookup_scalar(Lookup *lookup, const Address *address) {
     return choice->value;
 }
 
-static Value assemble(Lookup *lookup, const Address *address, const size_t *lengths, size_t rank, size_t *found) {
+static Value assemble(Lookup *lookup, const Address *address, const size_t *lengths, size_t rank,
+                      size_t *found) {
     if (!rank) {
         Value scalar = lookup_scalar(lookup, address);
         *found += scalar.type != VALUE_NONE;
@@ -145,7 +152,8 @@ bool lookup_site(Lookup *lookup, const Site *site, Value *value, Error *error) {
     value_replace(value, NO_VALUE);
     if (!found)
         return true;
-    error_set(error, NO_SPAN, "`%s` is one choice of %zu numbers, but only %zu are given", address_brief(site->address).text, event.rows * event.columns, found);
+    error_set(error, NO_SPAN, "`%s` is one choice of %zu numbers, but only %zu are given",
+              address_brief(site->address).text, event.rows * event.columns, found);
     return error_hint(error, "give the whole of it, as an array");
 }
 
@@ -164,8 +172,10 @@ bool lookup_check_used(const Lookup *lookup, const char *option, Error *error) {
     const Choice *unused = first_unused(lookup);
     if (!unused)
         return true;
-    error_set(error, NO_SPAN, "%s names `%s`, but the model makes no such choice", option, unused->name->bytes);
-    error_hint(error, "name a choice as `prob prior` lists it; a family takes an array, or one element at a time");
+    error_set(error, NO_SPAN, "%s names `%s`, but the model makes no such choice", option,
+              unused->name->bytes);
+    error_hint(error,
+               "name a choice as `prob prior` lists it; a family takes an array, or one element at a time");
     Suggestion suggestion = {.word = unused->name->bytes};
     Buffer name = {0};
     const AddressBook *book = lookup->addresses;

@@ -8,7 +8,7 @@
 typedef struct Prior {
     Handler handler;
     RandomKey key;
-    bool simulates;       /* observed sites are drawn too */
+    bool simulates; /* observed sites are drawn too */
 } Prior;
 
 Prior prior_handler(RandomKey key, bool simulates);

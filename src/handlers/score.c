@@ -15,7 +15,8 @@ bool site_log_prob(Algebra *algebra, const Site *site, Value value, Real *log_pr
         return true;
     error_set(error, NO_SPAN, "the log weight of `%s` is NaN", address_brief(site->address).text);
     error_hint(error, "look for 0 / 0, inf - inf, or the log or root of a negative number");
-    bool random = site->kind == SITE_SAMPLE || value_deep_flags(value) || (site->distribution && value_deep_flags(site_distribution(site)));
+    bool random = site->kind == SITE_SAMPLE || value_deep_flags(value) ||
+                  (site->distribution && value_deep_flags(site_distribution(site)));
     return error_mark(error, random ? ERROR_REJECTED : ERROR_FAULT);
 }
 
@@ -27,7 +28,9 @@ static bool score_handle(Handler *self, const Site *site, Value *reply, Error *e
     Real log_prob = {0};
     if (!site_log_prob(NULL, site, value, &log_prob, error))
         return false;
-    *(site->kind == SITE_SAMPLE ? &score->log_prior : site->kind == SITE_OBSERVE ? &score->log_likelihood : &score->log_factors) += log_prob.number;
+    *(site->kind == SITE_SAMPLE    ? &score->log_prior
+      : site->kind == SITE_OBSERVE ? &score->log_likelihood
+                                   : &score->log_factors) += log_prob.number;
     if (score->listen)
         score->listen(score->context, site, value, log_prob.number);
     return true;

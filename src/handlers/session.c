@@ -19,7 +19,8 @@ bool session_run(Session *session, Walker *walker, Handler *handler, Error *erro
 }
 
 bool session_check_used(const Session *session, Error *error) {
-    return lookup_check_used(&session->forced, "--do", error) && lookup_check_used(&session->given, "--given", error);
+    return lookup_check_used(&session->forced, "--do", error) &&
+           lookup_check_used(&session->given, "--given", error);
 }
 
 bool session_all_used(const Session *session) {

@@ -16,10 +16,12 @@ bool problem_check_start(const Problem *problem, uint64_t seed, Warnings *warnin
     Trace trace = {0};
     Draw draw;
     RandomKey key = {.seed = seed, .draw = START_DRAW};
-    bool sound = trace_origin(&session, &origin, error) && start_search(&trace, &session, &origin, key, error) &&
+    bool sound = trace_origin(&session, &origin, error) &&
+                 start_search(&trace, &session, &origin, key, error) &&
                  recorder_record_trace(&recorder, &trace, &draw, error);
     /* An address may exist in only some runs. */
-    for (key.update = 1; sound && key.update < MOST_CHECKING_RUNS && !session_all_used(&session); key.update++)
+    for (key.update = 1; sound && key.update < MOST_CHECKING_RUNS && !session_all_used(&session);
+         key.update++)
         sound = start_guess(&trace, &session, &origin, key, 0, error) || error->kind == ERROR_REJECTED;
     sound = sound && session_check_used(&session, error);
     warnings_append(warnings, &session.world.warnings);

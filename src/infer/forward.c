@@ -29,7 +29,8 @@ static bool forward_step(Chain *self, Error *error) {
             return false;
         chain_note_rejection(self, error);
     }
-    error_set(error, error->span, "all of %d runs in a row have an invalid parameter; in the last, %s", MOST_REJECTIONS_IN_A_ROW, error->message);
+    error_set(error, error->span, "all of %d runs in a row have an invalid parameter; in the last, %s",
+              MOST_REJECTIONS_IN_A_ROW, error->message);
     return error_hint(error, "choose priors that keep this parameter in its range");
 }
 
@@ -55,7 +56,8 @@ static void forward_free(Chain *self) {
 
 static Chain *forward_open(const Problem *problem, RandomKey key, Error *error) {
     Forward *forward = NEW(Forward, 1);
-    forward->chain = (Chain){.step = forward_step, .draw = forward_draw, .save = forward_save, .free = forward_free};
+    forward->chain =
+        (Chain){.step = forward_step, .draw = forward_draw, .save = forward_save, .free = forward_free};
     session_open(&forward->session, problem, NULL);
     forward->prior = prior_handler(key, true);
     forward->recorder = recorder_open(&forward->session.world, &forward->prior.handler);
@@ -63,7 +65,8 @@ static Chain *forward_open(const Problem *problem, RandomKey key, Error *error) 
 }
 
 Chain *forward_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
-    Chain *chain = forward_open(sampler->problem, (RandomKey){.seed = sampler->settings.seed, .chain = index}, error);
+    Chain *chain =
+        forward_open(sampler->problem, (RandomKey){.seed = sampler->settings.seed, .chain = index}, error);
     if (!chain || !checkpoint)
         return chain;
     chain_load_counts(chain, sampler->problem->model.program, checkpoint);
@@ -76,7 +79,8 @@ static void warn_left_out(const Program *program, Warnings *warnings) {
         const Node *node = program->nodes.items[index];
         if (node->kind == NODE_FACTOR || node->kind == NODE_CONDITION) {
             Error warning;
-            error_set(&warning, node->span, "`factor` and `condition` count as likelihood, so the prior leaves them out");
+            error_set(&warning, node->span,
+                      "`factor` and `condition` count as likelihood, so the prior leaves them out");
             error_hint(&warning, "`prob run` takes them into account");
             VECTOR_PUSH(*warnings, warning);
             return;

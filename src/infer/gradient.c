@@ -26,7 +26,8 @@ static bool inputs_handle(Handler *self, const Site *site, Value *reply, Error *
     return true;
 }
 
-static void visit_gradient(Graph *graph, const Inputs *inputs, Lookup *lookup, ScalarVisitor *visit, void *context) {
+static void visit_gradient(Graph *graph, const Inputs *inputs, Lookup *lookup, ScalarVisitor *visit,
+                           void *context) {
     size_t count = inputs->addresses.count;
     double *position = NEW(double, 2 * count);
     double *gradient = position + count;
@@ -42,13 +43,16 @@ static void visit_gradient(Graph *graph, const Inputs *inputs, Lookup *lookup, S
     free(position);
 }
 
-bool problem_gradient(const Problem *problem, const Choices *choices, ScalarVisitor *visit, void *context, Error *error) {
+bool problem_gradient(const Problem *problem, const Choices *choices, ScalarVisitor *visit, void *context,
+                      Error *error) {
     Graph *graph = graph_new();
     Session session;
     session_open(&session, problem, graph_algebra(graph));
     Lookup lookup = lookup_open(choices, &session.world.addresses);
     Replay replay = replay_handler(&lookup, NULL);
-    Inputs inputs = {.handler = {inputs_handle}, .stage = stage_pinned_handler(graph, &replay.handler), .world = &session.world};
+    Inputs inputs = {.handler = {inputs_handle},
+                     .stage = stage_pinned_handler(graph, &replay.handler),
+                     .world = &session.world};
     Walker walker = walker_start(&session.world);
     bool staged = session_run(&session, &walker, &inputs.handler, error);
     if (staged)

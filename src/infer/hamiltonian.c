@@ -32,7 +32,8 @@ static bool judge_invalid(Hamiltonian *hamiltonian, const double *position, Erro
     VECTOR_EXTEND(hamiltonian->verdict_of_site, site + (size_t)1);
     uint32_t *verdict = &hamiltonian->verdict_of_site.items[site];
     if (!*verdict) {
-        if (trace_from_position(&hamiltonian->trace, &hamiltonian->session, &hamiltonian->origin, position, error))
+        if (trace_from_position(&hamiltonian->trace, &hamiltonian->session, &hamiltonian->origin, position,
+                                error))
             return true;
         if (error->kind != ERROR_REJECTED)
             return false;
@@ -49,7 +50,8 @@ static bool hamiltonian_step(Chain *self, Error *error) {
     Nuts *nuts = hamiltonian->nuts;
     uint64_t before = self->gradients;
     while (nuts_advance(nuts) == NUTS_WANTS_GRADIENT) {
-        double log_density = evaluator_gradient(hamiltonian->evaluator, nuts_query(nuts), nuts_gradient(nuts));
+        double log_density =
+            evaluator_gradient(hamiltonian->evaluator, nuts_query(nuts), nuts_gradient(nuts));
         if (isnan(log_density) && !judge_invalid(hamiltonian, nuts_query(nuts), error))
             return false;
         nuts_supply(nuts, log_density);
@@ -113,10 +115,12 @@ static bool can_start_at_trace(Hamiltonian *hamiltonian, size_t dimension, doubl
 }
 
 /* The first guess stops at the last choice, so that the walker seldom has to go over the data again. */
-static bool find_start(Hamiltonian *hamiltonian, const NutsSettings *settings, double *position, Error *error) {
+static bool find_start(Hamiltonian *hamiltonian, const NutsSettings *settings, double *position,
+                       Error *error) {
     RandomKey key = {.seed = settings->seed, .chain = settings->chain, .draw = START_DRAW};
     Trace *trace = &hamiltonian->trace;
-    if (start_guess(trace, &hamiltonian->session, &hamiltonian->origin, key, hamiltonian->staged->choice_count, error) &&
+    if (start_guess(trace, &hamiltonian->session, &hamiltonian->origin, key,
+                    hamiltonian->staged->choice_count, error) &&
         can_start_at_trace(hamiltonian, settings->dimension, position))
         return true;
     for (; key.update < MOST_STARTS; key.update++) {
@@ -126,10 +130,12 @@ static bool find_start(Hamiltonian *hamiltonian, const NutsSettings *settings, d
             return true;
     }
     error_set(error, NO_SPAN, "the gradient is not finite at any of %d starting points", MOST_STARTS);
-    return error_hint(error, "look for `sqrt`, `log` or a power at 0, or use `--method mh`, which needs no gradient");
+    return error_hint(
+        error, "look for `sqrt`, `log` or a power at 0, or use `--method mh`, which needs no gradient");
 }
 
-static bool start_machine(Hamiltonian *hamiltonian, const NutsSettings *settings, Cursor *checkpoint, Error *error) {
+static bool start_machine(Hamiltonian *hamiltonian, const NutsSettings *settings, Cursor *checkpoint,
+                          Error *error) {
     if (checkpoint) {
         chain_load_counts(&hamiltonian->chain, hamiltonian->session.world.model->program, checkpoint);
         CURSOR_GET(checkpoint, hamiltonian->transitions);
@@ -156,13 +162,17 @@ Chain *hamiltonian_chain(const Sampler *sampler, size_t index, Cursor *checkpoin
                              .gradient_cost = facts.cost,
                              .instructions = instruction_set_best()};
     Hamiltonian *hamiltonian = NEW(Hamiltonian, 1);
-    *hamiltonian = (Hamiltonian){.chain = {.step = hamiltonian_step, .draw = hamiltonian_draw, .save = hamiltonian_save, .free = hamiltonian_free},
+    *hamiltonian = (Hamiltonian){.chain = {.step = hamiltonian_step,
+                                           .draw = hamiltonian_draw,
+                                           .save = hamiltonian_save,
+                                           .free = hamiltonian_free},
                                  .staged = staged,
                                  .evaluator = evaluator_new(staged->plan),
                                  .warmup = settings.warmup,
                                  .outputs = NEW(double, facts.output_count),
                                  .values = NEW(Value, staged->recorded.values.count)};
     session_open(&hamiltonian->session, sampler->problem, NULL);
-    return chain_if_ready(&hamiltonian->chain, trace_origin(&hamiltonian->session, &hamiltonian->origin, error) &&
-                                                   start_machine(hamiltonian, &settings, checkpoint, error));
+    return chain_if_ready(&hamiltonian->chain,
+                          trace_origin(&hamiltonian->session, &hamiltonian->origin, error) &&
+                              start_machine(hamiltonian, &settings, checkpoint, error));
 }

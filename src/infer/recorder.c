@@ -11,7 +11,8 @@ static void record_scalar(void *context, const Address *address, Value scalar) {
         address_format(&name, address);
         if (name.length > QUANTITY_NAME_LIMIT)
             recorder->too_long = address;
-        VECTOR_PUSH(recorder->quantities, (Quantity){arena_string(&recorder->names, name.bytes), recorder->role});
+        VECTOR_PUSH(recorder->quantities,
+                    (Quantity){arena_string(&recorder->names, name.bytes), recorder->role});
         VECTOR_PUSH(recorder->values, NO_VALUE);
         *position = (uint32_t)recorder->values.count;
         buffer_free(&name);
@@ -64,14 +65,20 @@ bool recorder_end(Recorder *recorder, Walker *walker, Draw *draw, Error *error) 
     if (!walker_visit_result(walker, record_scalar, recorder, error))
         return false;
     if (recorder->too_long) {
-        error_set(error, NO_SPAN, "an address is longer than the limit of %d bytes: `%s`", QUANTITY_NAME_LIMIT, address_brief(recorder->too_long).text);
-        return error_hint(error, "each call adds its name to the addresses within it; write this recursion as a loop");
+        error_set(error, NO_SPAN, "an address is longer than the limit of %d bytes: `%s`",
+                  QUANTITY_NAME_LIMIT, address_brief(recorder->too_long).text);
+        return error_hint(
+            error, "each call adds its name to the addresses within it; write this recursion as a loop");
     }
     if (recorder->clash) {
-        error_set(error, walker->result_node ? walker->result_node->span : NO_SPAN, "`%s` is already the address of a site with another value", address_brief(recorder->clash).text);
+        error_set(error, walker->result_node ? walker->result_node->span : NO_SPAN,
+                  "`%s` is already the address of a site with another value",
+                  address_brief(recorder->clash).text);
         return error_hint(error, "give this result another name, as in `pure {other: ...}`");
     }
-    *draw = (Draw){.count = recorder->values.count, .quantities = recorder->quantities.items, .values = recorder->values.items};
+    *draw = (Draw){.count = recorder->values.count,
+                   .quantities = recorder->quantities.items,
+                   .values = recorder->values.items};
     return true;
 }
 

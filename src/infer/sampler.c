@@ -27,7 +27,8 @@ static bool prepare_metropolis(Sampler *sampler, Warnings *warnings, Error *erro
 static bool stage(Sampler *sampler, Warnings *warnings, Error *error) {
     Warnings found = {0};
     sampler->staged = staged_new(sampler->problem, PASS_ALL, &found, error);
-    bool ready = sampler->staged && (plan_facts(sampler->staged->plan).input_count || error_unstageable(error, "the model has no continuous choice"));
+    bool ready = sampler->staged && (plan_facts(sampler->staged->plan).input_count ||
+                                     error_unstageable(error, "the model has no continuous choice"));
     if (ready && sampler->staged->has_split)
         ready = prepare_metropolis(sampler, warnings, error);
     else if (ready)
@@ -61,7 +62,8 @@ static bool prepare_automatic(Sampler *sampler, Warnings *warnings, Error *error
             explain(sampler, "every choice is continuous, and the model has one fixed structure", NO_SPAN);
             return true;
         }
-        explain(sampler, "a condition puts a wall in the density, which gradients cannot see", condition->span);
+        explain(sampler, "a condition puts a wall in the density, which gradients cannot see",
+                condition->span);
     } else if (error->kind == ERROR_UNSTAGEABLE) {
         explain(sampler, error->message, error->span);
     } else {

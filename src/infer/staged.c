@@ -2,7 +2,8 @@
 
 #include "infer/method.h"
 
-static bool stage_problem(Staged *staged, Graph *graph, const Problem *problem, Warnings *warnings, Error *error) {
+static bool stage_problem(Staged *staged, Graph *graph, const Problem *problem, Warnings *warnings,
+                          Error *error) {
     Session session;
     session_open(&session, problem, graph_algebra(graph));
     Stage stage = stage_handler(graph);
@@ -10,8 +11,8 @@ static bool stage_problem(Staged *staged, Graph *graph, const Problem *problem, 
     *recorder = recorder_open(&session.world, &stage.handler);
     Walker walker = walker_start(&session.world);
     Draw draw;
-    bool done = session_run(&session, &walker, &recorder->handler, error) && recorder_end(recorder, &walker, &draw, error) &&
-                session_check_used(&session, error);
+    bool done = session_run(&session, &walker, &recorder->handler, error) &&
+                recorder_end(recorder, &walker, &draw, error) && session_check_used(&session, error);
     if (done)
         warnings_append(warnings, &session.world.warnings);
     staged->choice_count = stage.choice_count;
@@ -85,7 +86,8 @@ static bool placer_choose(Chooser *self, const Site *site, TraceChoice *choice, 
     return true;
 }
 
-bool trace_from_position(Trace *trace, Session *session, const Walker *origin, const double *position, Error *error) {
+bool trace_from_position(Trace *trace, Session *session, const Walker *origin, const double *position,
+                         Error *error) {
     Placer placer = {.chooser = {placer_choose}, .position = position};
     return trace_run(trace, session, origin, &placer.chooser, error);
 }

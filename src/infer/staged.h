@@ -22,4 +22,5 @@ void staged_fill(const Staged *staged, const double *outputs, Value *values);
 /* The coordinates of a trace's choices. False if one is on the edge of its support. */
 bool trace_to_position(const Trace *trace, double *position);
 /* The walker's run at a position. */
-bool trace_from_position(Trace *trace, Session *session, const Walker *origin, const double *position, Error *error);
+bool trace_from_position(Trace *trace, Session *session, const Walker *origin, const double *position,
+                         Error *error);

@@ -20,7 +20,8 @@ typedef struct Starter {
     size_t changed, position;
 } Starter;
 
-static Constrained draw_within(const Distribution *distribution, size_t count, double radius, Random *random) {
+static Constrained draw_within(const Distribution *distribution, size_t count, double radius,
+                               Random *random) {
     double *coordinates = NEW(double, count);
     for (size_t index = 0; index < count; index++)
         coordinates[index] = radius * (2 * random_uniform(random) - 1);
@@ -42,13 +43,18 @@ static double coordinate_density(const Distribution *distribution, size_t count,
     return density;
 }
 
-static bool choose_continuous(const Starter *starter, const Distribution *distribution, Event event, Random *random, Value *value, Error *error) {
-    if (!event.improper && starter->style != STYLE_WIDE && !distribution_sample(distribution, random, value, error))
+static bool choose_continuous(const Starter *starter, const Distribution *distribution, Event event,
+                              Random *random, Value *value, Error *error) {
+    if (!event.improper && starter->style != STYLE_WIDE &&
+        !distribution_sample(distribution, random, value, error))
         return false;
-    double drawn_density = value->type ? coordinate_density(distribution, event.free_count, *value) : -INFINITY;
+    double drawn_density =
+        value->type ? coordinate_density(distribution, event.free_count, *value) : -INFINITY;
     if (starter->style == STYLE_PRIOR && isfinite(drawn_density))
         return true;
-    Constrained placed = draw_within(distribution, event.free_count, starter->style == STYLE_CENTRAL ? CENTRAL_RADIUS : starter->radius, random);
+    Constrained placed =
+        draw_within(distribution, event.free_count,
+                    starter->style == STYLE_CENTRAL ? CENTRAL_RADIUS : starter->radius, random);
     if (value->type && !(placed.log_density.number >= drawn_density - IMPLAUSIBLE * (double)event.free_count))
         value_release(placed.value);
     else
@@ -61,7 +67,8 @@ static Value choose_wide_outcome(const Distribution *distribution, double radius
     uint64_t count = (uint64_t)outcomes.last - (uint64_t)outcomes.first + 1;
     if (outcomes.last == INT64_MAX)
         count = (uint64_t)fmin(radius, WIDEST_COUNT) + 1;
-    return distribution_outcome(distribution, (int64_t)((uint64_t)outcomes.first + random_below(random, count)));
+    return distribution_outcome(distribution,
+                                (int64_t)((uint64_t)outcomes.first + random_below(random, count)));
 }
 
 static bool starter_choose(Chooser *self, const Site *site, TraceChoice *choice, Error *error) {
@@ -70,7 +77,8 @@ static bool starter_choose(Chooser *self, const Site *site, TraceChoice *choice,
     Phrase unused;
     if (starter->base && position != starter->changed && position < starter->base->choices.count) {
         const TraceChoice *kept = &starter->base->choices.items[position];
-        if (kept->address == site->address && distribution_admits(site->distribution, kept->value, false, &unused)) {
+        if (kept->address == site->address &&
+            distribution_admits(site->distribution, kept->value, false, &unused)) {
             choice->value = value_retain(kept->value);
             return true;
         }
@@ -85,7 +93,8 @@ static bool starter_choose(Chooser *self, const Site *site, TraceChoice *choice,
     return true;
 }
 
-bool start_guess(Trace *trace, Session *session, const Walker *origin, RandomKey key, size_t choice_limit, Error *error) {
+bool start_guess(Trace *trace, Session *session, const Walker *origin, RandomKey key, size_t choice_limit,
+                 Error *error) {
     Starter starter = {.chooser = {starter_choose, .choice_limit = choice_limit}, .key = key};
     return trace_run(trace, session, origin, &starter.chooser, error);
 }
@@ -95,9 +104,12 @@ static Starter plan_attempt(RandomKey key, size_t attempt, const Trace *best) {
     key.particle += attempt;
     Random random = random_stream(key);
     Starter starter = {.chooser = {starter_choose, .persists = true}, .key = key, .radius = CENTRAL_RADIUS};
-    starter.style = (Style)(attempt < FEWEST_ATTEMPTS / 2 ? attempt % 2 : random_below(&random, STYLE_WIDE + 1));
+    starter.style =
+        (Style)(attempt < FEWEST_ATTEMPTS / 2 ? attempt % 2 : random_below(&random, STYLE_WIDE + 1));
     if (attempt >= FEWEST_ATTEMPTS / 2)
-        starter.radius = ldexp(CENTRAL_RADIUS, (int)random_below(&random, 1 + (attempt / 4 < MOST_DOUBLINGS ? attempt / 4 : MOST_DOUBLINGS)));
+        starter.radius = ldexp(
+            CENTRAL_RADIUS,
+            (int)random_below(&random, 1 + (attempt / 4 < MOST_DOUBLINGS ? attempt / 4 : MOST_DOUBLINGS)));
     if (best->choices.count && attempt >= FEWEST_ATTEMPTS / 2 && random_below(&random, 4)) {
         starter.base = best;
         starter.changed = random_below(&random, best->choices.count + 1);
@@ -116,7 +128,8 @@ bool start_search(Trace *trace, Session *session, const Walker *origin, RandomKe
     Error obstacle = {0};
     size_t attempt = 0;
     bool found = false;
-    for (size_t sites = 0; !found && attempt < MOST_ATTEMPTS && (attempt < FEWEST_ATTEMPTS || sites < SITE_BUDGET); attempt++) {
+    for (size_t sites = 0;
+         !found && attempt < MOST_ATTEMPTS && (attempt < FEWEST_ATTEMPTS || sites < SITE_BUDGET); attempt++) {
         Error violation;
         Starter starter = plan_attempt(key, attempt, &best);
         starter.chooser.violation = &violation;
@@ -141,6 +154,10 @@ bool start_search(Trace *trace, Session *session, const Walker *origin, RandomKe
     trace_free(&best);
     if (found)
         return true;
-    error_set(error, obstacle.span, "no run of the model fits in %zu tries; in the closest, %s", attempt, obstacle.message);
-    return error_hint(error, "%s", obstacle.hint[0] ? obstacle.hint : "check this against the data, and that the priors allow the values that it needs");
+    error_set(error, obstacle.span, "no run of the model fits in %zu tries; in the closest, %s", attempt,
+              obstacle.message);
+    return error_hint(
+        error, "%s",
+        obstacle.hint[0] ? obstacle.hint
+                         : "check this against the data, and that the priors allow the values that it needs");
 }

@@ -35,8 +35,10 @@ double trace_log_joint(const Trace *trace) {
     return total;
 }
 
-static void describe_violation(const Tracer *tracer, const Site *site, Value value, double log_prob, Error *error) {
-    Phrase name = value.cell ? dataset_describe_cell(tracer->dataset, value.cell) : address_brief(site->address);
+static void describe_violation(const Tracer *tracer, const Site *site, Value value, double log_prob,
+                               Error *error) {
+    Phrase name =
+        value.cell ? dataset_describe_cell(tracer->dataset, value.cell) : address_brief(site->address);
     Span span = site->node->span;
     if (!site->distribution) {
         error_set(error, span, "`%s` is %s", address_brief(site->address).text, value_brief(value).text);
@@ -47,9 +49,11 @@ static void describe_violation(const Tracer *tracer, const Site *site, Value val
     Phrase distribution = phrase_take(&text);
     Phrase support;
     if (distribution_admits(site->distribution, value, false, &support))
-        error_set(error, span, "%s is %s, where %s has %s density", name.text, value_brief(value).text, distribution.text, log_prob > 0 ? "infinite" : "zero");
+        error_set(error, span, "%s is %s, where %s has %s density", name.text, value_brief(value).text,
+                  distribution.text, log_prob > 0 ? "infinite" : "zero");
     else
-        error_set(error, span, "%s is %s, but under %s it must be %s", name.text, value_brief(value).text, distribution.text, support.text);
+        error_set(error, span, "%s is %s, but under %s it must be %s", name.text, value_brief(value).text,
+                  distribution.text, support.text);
 }
 
 static bool stop(Tracer *tracer, Error *error) {
@@ -88,7 +92,8 @@ static bool tracer_handle(Handler *self, const Site *site, Value *reply, Error *
 }
 
 bool trace_run(Trace *trace, Session *session, const Walker *from, Chooser *chooser, Error *error) {
-    Tracer tracer = {.handler = {tracer_handle}, .trace = trace, .chooser = chooser, .dataset = session->world.dataset};
+    Tracer tracer = {
+        .handler = {tracer_handle}, .trace = trace, .chooser = chooser, .dataset = session->world.dataset};
     trace_clear(trace);
     trace->walker = walker_fork(from);
     return session_run(session, &trace->walker, &tracer.handler, error) || tracer.stopped;
@@ -126,7 +131,8 @@ typedef struct Loader {
     Cursor *checkpoint;
 } Loader;
 
-static Value load_scalars(Cursor *checkpoint, const Distribution *distribution, const size_t *lengths, size_t rank) {
+static Value load_scalars(Cursor *checkpoint, const Distribution *distribution, const size_t *lengths,
+                          size_t rank) {
     Value value = rank ? array_new(lengths[0]) : NO_VALUE;
     for (size_t position = 0; rank && position < lengths[0]; position++)
         value.array->items[position] = load_scalars(checkpoint, distribution, lengths + 1, rank - 1);
@@ -149,7 +155,8 @@ static Value load_scalars(Cursor *checkpoint, const Distribution *distribution, 
 static bool loader_choose(Chooser *self, const Site *site, TraceChoice *choice, Error *error) {
     Event event = distribution_event(site->distribution);
     Cursor *checkpoint = CONTAINER_OF(self, Loader, chooser)->checkpoint;
-    choice->value = load_scalars(checkpoint, site->distribution, (size_t[]){event.rows, event.columns}, event.rank);
+    choice->value =
+        load_scalars(checkpoint, site->distribution, (size_t[]){event.rows, event.columns}, event.rank);
     if (checkpoint->overrun)
         value_replace(&choice->value, NO_VALUE);
     return !checkpoint->overrun || fail_checkpoint(error);

@@ -31,8 +31,8 @@ typedef struct Chooser {
     Error *violation;    /* if given, it describes the first */
 } Chooser;
 
-/* Runs on from `from`, which has made no choice yet. A violation ends the run, so that later code never sees a
-   value that the model excludes; that is no failure. */
+/* Runs on from `from`, which has made no choice yet. A violation ends the run, so that later code never sees
+   a value that the model excludes; that is no failure. */
 bool trace_run(Trace *trace, Session *session, const Walker *from, Chooser *chooser, Error *error);
 
 /* A walker at the first site, so that runs need not repeat what comes before it. */

@@ -50,7 +50,7 @@ typedef struct Site {
     const Node *node;
     const Distribution *distribution; /* never a batch; NULL for a factor or a condition */
     Value value;                      /* what is observed, the log weight, or the truth */
-    bool given; /* a choice that a handler has turned into an observation */
+    bool given;                       /* a choice that a handler has turned into an observation */
 } Site;
 
 /* Borrowed. */

@@ -1,5 +1,5 @@
-/* A chain of single-site moves. A step is a sweep whose length is fixed when warm-up ends, because a length that
-   followed the trace would favour the traces that are short. */
+/* A chain of single-site moves. A step is a sweep whose length is fixed when warm-up ends, because a length
+   that followed the trace would favour the traces that are short. */
 #include "infer/method.h"
 #include "infer/mh/move.h"
 #include "infer/recorder.h"
@@ -22,7 +22,8 @@ typedef struct Metropolis {
 static double count_coordinates(const Trace *trace) {
     size_t count = 0;
     for (size_t index = 0; index < trace->choices.count; index++)
-        count += proposal_coordinates(distribution_event(trace->choices.items[index].distribution.distribution));
+        count +=
+            proposal_coordinates(distribution_event(trace->choices.items[index].distribution.distribution));
     return (double)count;
 }
 
@@ -31,13 +32,17 @@ static bool metropolis_step(Chain *self, Error *error) {
     RandomKey *key = &metropolis->key;
     bool adapts = key->draw < metropolis->warmup;
     if (!key->update && (adapts || !key->draw)) /* later steps weigh more, so that the start is forgotten */
-        metropolis->mean_coordinates += (count_coordinates(&metropolis->mover.current) - metropolis->mean_coordinates) * 2 / ((double)key->draw + 2);
-    uint64_t moves = (uint64_t)fmax(FEWEST_MOVES, ceil(MOVES_FOR_EACH_COORDINATE * metropolis->mean_coordinates));
+        metropolis->mean_coordinates +=
+            (count_coordinates(&metropolis->mover.current) - metropolis->mean_coordinates) * 2 /
+            ((double)key->draw + 2);
+    uint64_t moves =
+        (uint64_t)fmax(FEWEST_MOVES, ceil(MOVES_FOR_EACH_COORDINATE * metropolis->mean_coordinates));
     if (!key->update)
         metropolis->acceptance = 0;
     for (; key->update < moves; key->update++) { /* an interrupted sweep goes on from its last move */
         Move move;
-        if ((key->update && !model_goes_on(metropolis->session.world.model, error)) || !mover_move(&metropolis->mover, *key, adapts, &move, error))
+        if ((key->update && !model_goes_on(metropolis->session.world.model, error)) ||
+            !mover_move(&metropolis->mover, *key, adapts, &move, error))
             return false;
         metropolis->acceptance += move.acceptance / (double)moves;
         self->attempts += !adapts;
@@ -53,7 +58,8 @@ static bool metropolis_draw(Chain *self, Draw *draw, Error *error) {
     Metropolis *metropolis = CONTAINER_OF(self, Metropolis, chain);
     if (!recorder_record_trace(&metropolis->recorder, &metropolis->mover.current, draw, error))
         return false;
-    draw->statistics = (DrawStatistics){.log_density = trace_log_joint(&metropolis->mover.current), .acceptance = metropolis->acceptance};
+    draw->statistics = (DrawStatistics){.log_density = trace_log_joint(&metropolis->mover.current),
+                                        .acceptance = metropolis->acceptance};
     return true;
 }
 
@@ -78,7 +84,8 @@ static bool metropolis_load(Metropolis *metropolis, Cursor *checkpoint, Error *e
     tunings_load(&mover->tunings, checkpoint);
     if (!trace_load(&mover->current, mover->session, &mover->origin, checkpoint, error))
         return false;
-    bool sound = !checkpoint->overrun && !mover->current.violations && metropolis->mean_coordinates >= 0 && metropolis->mean_coordinates <= ARRAY_LENGTH_LIMIT;
+    bool sound = !checkpoint->overrun && !mover->current.violations && metropolis->mean_coordinates >= 0 &&
+                 metropolis->mean_coordinates <= ARRAY_LENGTH_LIMIT;
     return sound || fail_checkpoint(error);
 }
 
@@ -93,7 +100,8 @@ static void metropolis_free(Chain *self) {
 Chain *metropolis_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
     Metropolis *metropolis = NEW(Metropolis, 1);
     Mover *mover = &metropolis->mover;
-    metropolis->chain = (Chain){.step = metropolis_step, .draw = metropolis_draw, .save = metropolis_save, .free = metropolis_free};
+    metropolis->chain = (Chain){
+        .step = metropolis_step, .draw = metropolis_draw, .save = metropolis_save, .free = metropolis_free};
     metropolis->key = (RandomKey){.seed = sampler->settings.seed, .chain = index};
     metropolis->warmup = sampler->settings.warmup;
     session_open(&metropolis->session, sampler->problem, NULL);
@@ -101,7 +109,8 @@ Chain *metropolis_chain(const Sampler *sampler, size_t index, Cursor *checkpoint
     metropolis->recorder = recorder_open(&metropolis->session.world, NULL);
     RandomKey start = {.seed = sampler->settings.seed, .chain = index, .draw = START_DRAW};
     bool ready = trace_origin(mover->session, &mover->origin, error) &&
-                 (checkpoint ? metropolis_load(metropolis, checkpoint, error) : start_search(&mover->current, mover->session, &mover->origin, start, error));
+                 (checkpoint ? metropolis_load(metropolis, checkpoint, error)
+                             : start_search(&mover->current, mover->session, &mover->origin, start, error));
     mover_index(mover);
     return chain_if_ready(&metropolis->chain, ready);
 }

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* The share of moves that also redraw each choice whose distribution has changed. Keeping its value cannot cross
-   between supports that do not overlap, nor between modes that need both choices to move. */
+/* The share of moves that also redraw each choice whose distribution has changed. Keeping its value cannot
+   cross between supports that do not overlap, nor between modes that need both choices to move. */
 static const double REFRESH_SHARE = 0.15;
 
 typedef struct Retrace {
@@ -28,7 +28,9 @@ static bool same_content(Value left, Value right) {
             same = same_content(array_item(left, position), array_item(right, position));
         return same;
     }
-    bool same = distribution_same_form(left.distribution, right.distribution) && left.object->value_count == right.object->value_count;
+    bool same = left.object->value_count == right.object->value_count &&
+                left.object->values_offset == right.object->values_offset &&
+                !memcmp(left.object + 1, right.object + 1, left.object->values_offset - sizeof(Object));
     for (uint32_t index = 0; same && index < left.object->value_count; index++)
         same = same_content(object_values(left.object)[index], object_values(right.object)[index]);
     return same;
@@ -40,21 +42,24 @@ static ValueType outcome_type(const Distribution *distribution, Event event) {
     return distribution_outcome(distribution, distribution_outcomes(distribution).first).type;
 }
 
-/* Whether the two have densities over the same space. The reverse move must decide alike, so this looks only at
-   the distributions, and treats them the same. */
+/* Whether the two have densities over the same space. The reverse move must decide alike, so this looks only
+   at the distributions, and treats them the same. */
 static bool can_keep(const Retrace *retrace, Value before, Value after) {
     Event old = distribution_event(before.distribution);
     Event now = distribution_event(after.distribution);
-    if (old.discrete != now.discrete || old.rank != now.rank || old.rows != now.rows || old.columns != now.columns ||
-        old.free_count != now.free_count || outcome_type(before.distribution, old) != outcome_type(after.distribution, now))
+    if (old.discrete != now.discrete || old.rank != now.rank || old.rows != now.rows ||
+        old.columns != now.columns || old.free_count != now.free_count ||
+        outcome_type(before.distribution, old) != outcome_type(after.distribution, now))
         return false;
-    bool needs_same = old.has_atoms || now.has_atoms || (retrace->refreshes && !old.improper && !now.improper);
+    bool needs_same =
+        old.has_atoms || now.has_atoms || (retrace->refreshes && !old.improper && !now.improper);
     return !needs_same || same_content(before, after);
 }
 
 static const TraceChoice *find_choice(const Mover *mover, const Address *address, size_t *position) {
     *position = address->id < mover->positions.count ? mover->positions.items[address->id] : SIZE_MAX;
-    const TraceChoice *choice = *position < mover->current.choices.count ? &mover->current.choices.items[*position] : NULL;
+    const TraceChoice *choice =
+        *position < mover->current.choices.count ? &mover->current.choices.items[*position] : NULL;
     return choice && choice->address == address ? choice : NULL;
 }
 
@@ -68,7 +73,8 @@ static bool retrace_choose(Chooser *self, const Site *site, TraceChoice *choice,
         return true;
     }
     bool is_changed = old && position == retrace->changed;
-    if (!old || (is_changed ? !retrace->walked.type : !can_keep(retrace, old->distribution, site_distribution(site)))) {
+    if (!old || (is_changed ? !retrace->walked.type
+                            : !can_keep(retrace, old->distribution, site_distribution(site)))) {
         Random random = address_stream(retrace->key, site->address);
         retrace->redrew_others |= old && !is_changed;
         return distribution_sample(site->distribution, &random, &choice->value, error);
@@ -105,7 +111,8 @@ static bool weigh(Mover *mover, Retrace *retrace, Move *move, Error *error) {
     if (!ran || proposed->violations)
         retrace->log_ratio = -INFINITY;
     else
-        retrace->log_ratio += proposed->log_likelihood - current->log_likelihood + log((double)current->choices.count / (double)proposed->choices.count);
+        retrace->log_ratio += proposed->log_likelihood - current->log_likelihood +
+                              log((double)current->choices.count / (double)proposed->choices.count);
     return ran || move->rejected_as_invalid;
 }
 
@@ -118,7 +125,8 @@ bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *err
     retrace.changed = random_below(&random, mover->current.choices.count);
     retrace.refreshes = random_uniform(&random) < REFRESH_SHARE;
     const TraceChoice *choice = &mover->current.choices.items[retrace.changed];
-    Proposal proposal = propose(&mover->tunings, choice->address, choice->distribution.distribution, choice->value, &random);
+    Proposal proposal =
+        propose(&mover->tunings, choice->address, choice->distribution.distribution, choice->value, &random);
     retrace.walked = proposal.value;
     retrace.log_ratio = proposal.log_correction;
     bool weighed = !isfinite(retrace.log_ratio) || weigh(mover, &retrace, move, error);

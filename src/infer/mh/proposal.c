@@ -17,7 +17,9 @@ static Tuning *find_tuning(Tunings *tunings, uint64_t address_hash, uint64_t coo
     uint64_t identity[] = {address_hash, coordinate};
     size_t id = text_intern(&tunings->index, (const char *)identity, sizeof identity)->id;
     if (id == tunings->all.count)
-        VECTOR_PUSH(tunings->all, (Tuning){.address_hash = address_hash, .coordinate = coordinate, .redraw_acceptance = MOST_REDRAWS});
+        VECTOR_PUSH(tunings->all, (Tuning){.address_hash = address_hash,
+                                           .coordinate = coordinate,
+                                           .redraw_acceptance = MOST_REDRAWS});
     return &tunings->all.items[id];
 }
 
@@ -53,7 +55,8 @@ static double log_jacobian_at(const Distribution *distribution, const double *co
 }
 
 /* A value that rounds to the edge has no coordinates, so walks neither leave nor enter it. */
-static void walk_continuous(const Distribution *distribution, size_t count, size_t coordinate, Value value, double step, Proposal *proposal) {
+static void walk_continuous(const Distribution *distribution, size_t count, size_t coordinate, Value value,
+                            double step, Proposal *proposal) {
     double *numbers = NEW(double, count);
     if (distribution_unconstrain(distribution, value, numbers)) {
         double before = log_jacobian_at(distribution, numbers, &proposal->value);
@@ -69,7 +72,8 @@ static int64_t whole_step(double step) {
     return (int64_t)copysign(1 + floor(fmin(fabs(step), 0x1p60)), step);
 }
 
-static void walk_outcome(const Distribution *distribution, Value value, double step, Random *random, Proposal *proposal) {
+static void walk_outcome(const Distribution *distribution, Value value, double step, Random *random,
+                         Proposal *proposal) {
     Outcomes outcomes = distribution_outcomes(distribution);
     uint64_t others = (uint64_t)outcomes.last - (uint64_t)outcomes.first;
     int64_t number = 0;
@@ -78,7 +82,8 @@ static void walk_outcome(const Distribution *distribution, Value value, double s
     if (!outcomes.ordered || others == 1) {
         int64_t other = outcomes.first + (int64_t)random_below(random, others);
         number = other + (other >= number);
-    } else if (__builtin_add_overflow(number, whole_step(step), &number) || number < outcomes.first || number > outcomes.last) {
+    } else if (__builtin_add_overflow(number, whole_step(step), &number) || number < outcomes.first ||
+               number > outcomes.last) {
         return;
     }
     proposal->value = distribution_outcome(distribution, number);
@@ -98,13 +103,16 @@ static void walk_counts(Value value, size_t cell, double step, Random *random, P
     proposal->log_correction = 0;
 }
 
-Proposal propose(Tunings *tunings, const Address *address, const Distribution *distribution, Value value, Random *random) {
+Proposal propose(Tunings *tunings, const Address *address, const Distribution *distribution, Value value,
+                 Random *random) {
     Event event = distribution_event(distribution);
     size_t coordinate = random_below(random, proposal_coordinates(event));
     const Tuning *tuning = find_tuning(tunings, address->hash, coordinate);
     Proposal proposal = {.tuning = (size_t)(tuning - tunings->all.items)};
-    double redraw_share = event.improper ? 0 : fmin(fmax(tuning->redraw_acceptance, FEWEST_REDRAWS), MOST_REDRAWS);
-    proposal.redraws = event.has_atoms || (!event.discrete && !event.free_count) || random_uniform(random) < redraw_share;
+    double redraw_share =
+        event.improper ? 0 : fmin(fmax(tuning->redraw_acceptance, FEWEST_REDRAWS), MOST_REDRAWS);
+    proposal.redraws =
+        event.has_atoms || (!event.discrete && !event.free_count) || random_uniform(random) < redraw_share;
     if (proposal.redraws)
         return proposal;
     double step = exp(tuning->log_step) * random_normal(random);

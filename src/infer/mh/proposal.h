@@ -28,5 +28,6 @@ typedef struct Proposal {
 
 /* How many separate walks it takes to move all of a draw. */
 size_t proposal_coordinates(Event event);
-Proposal propose(Tunings *tunings, const Address *address, const Distribution *distribution, Value value, Random *random);
+Proposal propose(Tunings *tunings, const Address *address, const Distribution *distribution, Value value,
+                 Random *random);
 void proposal_learn(Tunings *tunings, const Proposal *proposal, double acceptance, double log_ratio);
