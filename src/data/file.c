@@ -87,10 +87,10 @@ static bool read_text(const Request *request, const char *path, Buffer *text, Er
     size_t start = 0;
     while (starts_with(buffer_string(text) + start, "\xEF\xBB\xBF"))
         start += 3;
-    char *bytes = text->bytes + start;
     size_t length = text->length - start;
-    if (strspn(bytes, " \t\r\n") == length)
+    if (!text->bytes || strspn(text->bytes + start, " \t\r\n") == length)
         return error_set(error, NO_SPAN, "%s is empty", request->label);
+    char *bytes = text->bytes + start;
     return (is_json(path, bytes) ? data_read_json : data_read_csv)(request, bytes, length, error);
 }
 
