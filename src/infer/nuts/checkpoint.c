@@ -40,6 +40,7 @@ void nuts_save(const Nuts *nuts, Buffer *checkpoint) {
     for (size_t i = 0; i < COUNT_OF(sections.rows); i++)
         for (size_t row = 0; row < sections.rows[i].count; row++)
             buffer_append(checkpoint, rows_at(sections.rows[i], row), header.dimension * sizeof(double));
+    buffer_append(checkpoint, nuts->warmup.window.levels, header.draws * sizeof(double));
     uint64_t hash = hash_bytes(checkpoint->bytes + start, checkpoint->length - start);
     BUFFER_PUT(checkpoint, hash);
 }
@@ -61,6 +62,7 @@ static bool read_vectors(Nuts *nuts, const Header *header, Cursor *checkpoint) {
     for (size_t i = 0; i < COUNT_OF(sections.rows); i++)
         for (size_t row = 0; row < sections.rows[i].count; row++)
             cursor_read(checkpoint, rows_at(sections.rows[i], row), header->dimension * sizeof(double));
+    cursor_read(checkpoint, nuts->warmup.window.levels, header->draws * sizeof(double));
     return !checkpoint->overrun;
 }
 

@@ -35,15 +35,23 @@ static double next_variance(double old, double of_positions, double of_gradients
 }
 
 /* Also fills in how the new scales standardise the window. */
-static void estimate_scales(Metric *metric, const MetricRequest *request, Standard positions,
-                            Standard gradients) {
-    request->kernels->moments(window_positions(request->window), positions.centre, positions.factor);
-    request->kernels->moments(window_gradients(request->window), gradients.centre, gradients.factor);
-    double share = 1 / (double)(request->window->count - 1);
+static void estimate_scales(Metric *metric, const SpectrumProblem *problem, bool exploring) {
+    Standard positions = problem->positions;
+    Standard gradients = problem->gradients;
+    problem->kernels->moments(window_positions(problem->window), problem->weights, positions.centre,
+                              positions.factor);
+    problem->kernels->moments(window_gradients(problem->window), problem->weights, gradients.centre,
+                              gradients.factor);
+
+    bool refine = !exploring && problem->size && metric->rank < metric->dimension;
     for (size_t i = 0; i < metric->dimension; i++) {
+        if (refine) { /* leave out the spread that the directions explain */
+            MetricEntry explained = metric_entry(metric, i);
+            positions.factor[i] /= explained.variance;
+            gradients.factor[i] /= explained.precision;
+        }
         double old = metric->scales[i] * metric->scales[i];
-        metric->scales[i] = scale_of(
-            next_variance(old, positions.factor[i] * share, gradients.factor[i] * share, request->exploring));
+        metric->scales[i] = scale_of(next_variance(old, positions.factor[i], gradients.factor[i], exploring));
         positions.factor[i] = 1 / metric->scales[i];
         gradients.factor[i] = metric->scales[i];
     }
@@ -126,16 +134,20 @@ bool estimate_metric(Metric *metric, const MetricRequest *request, double *spent
     if (draws < (request->exploring ? 2 : SPARE_DRAWS) || (metric->rank && !size && !request->required))
         return false;
     Rows vectors = {padded_new(4, metric->width), 4, metric->width};
-    SpectrumProblem problem = {.kernels = request->kernels,
+    Arena arena = {0};
+    double *weights = ARENA_NEW(&arena, double, draws);
+    window_weights(request->window, request->large_climb, weights);
+    SpectrumProblem problem = {.weights = weights,
+                               .kernels = request->kernels,
                                .window = request->window,
                                .positions = {rows_at(vectors, 0), rows_at(vectors, 1)},
                                .gradients = {rows_at(vectors, 2), rows_at(vectors, 3)},
                                .dimension = metric->dimension,
                                .size = size,
+                               .drifting = request->exploring,
                                .reach = (request->exploring ? EXPLORING_REACH : SETTLED_REACH) /
                                         shortfall(size, draws)};
-    estimate_scales(metric, request, problem.positions, problem.gradients);
-    Arena arena = {0};
+    estimate_scales(metric, &problem, request->exploring);
     set_directions(metric, request, size ? spectrum_solve(&problem, &arena) : (Spectrum){0});
     arena_free(&arena);
     free(vectors.numbers);

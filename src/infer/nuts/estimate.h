@@ -6,6 +6,7 @@
 typedef struct MetricRequest {
     const NutsKernels *kernels;
     const DrawWindow *window;
+    double large_climb;
     double gradient_cost;
     double budget;  /* what may be spent on looking for correlations, in rough nanoseconds */
     bool required;  /* look even if that overspends */

@@ -44,11 +44,11 @@ typedef struct NutsKernels {
     void (*project)(Rows rows, const double *vector, double *products);
     /* out = base + Σ weights[i * stride] rows[i]. `base` may be NULL, or `out`. */
     void (*combine)(Rows rows, const double *weights, size_t stride, const double *base, double *out);
-    /* Of each column: the mean, and the sum of squares about it. */
-    void (*moments)(Rows rows, double *means, double *squares);
-    /* out = base + the standardised vector. `base` may be NULL, or `out`. */
-    void (*standardise)(Standard standard, const double *vector, const double *base, double *out,
-                        size_t width);
+    /* Of each column, with weights that add up to 1. */
+    void (*moments)(Rows rows, const double *weights, double *means, double *variances);
+    /* out = base + amplitude · the standardised vector. `base` may be NULL, or `out`. */
+    void (*standardise)(Standard standard, const double *vector, double amplitude, const double *base,
+                        double *out, size_t width);
 } NutsKernels;
 
 LANES_DECLARE(NutsKernels, nuts_kernels);

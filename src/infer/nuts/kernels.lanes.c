@@ -208,28 +208,27 @@ static double refresh(const Metric *metric, Random *random, double *scratch, dou
     return 0.5 * square;
 }
 
-/* Sums are taken about the first row, so that a constant column has exactly no spread. */
-static void moments(Rows rows, double *means, double *squares) {
+/* Sums are taken about the last row, so that a constant column has exactly no spread. */
+static void moments(Rows rows, const double *weights, double *means, double *variances) {
     EACH_GROUP(rows.width) {
-        Lanes origin = lanes_load(rows.numbers + i);
-        Lanes sum = lanes_of(0);
+        Lanes origin = lanes_load(rows_at(rows, rows.count - 1) + i);
+        Lanes mean = lanes_of(0);
         Lanes square = lanes_of(0);
-        for (size_t row = 1; row < rows.count; row++) {
+        for (size_t row = 0; row < rows.count; row++) {
             Lanes offset = lanes_load(rows_at(rows, row) + i) - origin;
-            sum += offset;
-            square += offset * offset;
+            mean += weights[row] * offset;
+            square += weights[row] * offset * offset;
         }
-        Lanes mean = sum / (double)rows.count;
         lanes_store(means + i, origin + mean);
-        lanes_store(squares + i, square - mean * sum);
+        lanes_store(variances + i, square - mean * mean);
     }
 }
 
-static void standardise(Standard standard, const double *vector, const double *base, double *out,
-                        size_t width) {
+static void standardise(Standard standard, const double *vector, double amplitude, const double *base,
+                        double *out, size_t width) {
     EACH_GROUP(width) {
         Lanes offset = lanes_load(vector + i) - lanes_load(standard.centre + i);
-        lanes_store(out + i, load_or_zero(base, i) + offset * lanes_load(standard.factor + i));
+        lanes_store(out + i, load_or_zero(base, i) + amplitude * offset * lanes_load(standard.factor + i));
     }
 }
 

@@ -1,5 +1,7 @@
 #include "infer/nuts/metric.h"
 
+#include <gsl/gsl_cblas.h>
+
 Metric metric_new(size_t dimension) {
     size_t width = padded_width(dimension);
     return (Metric){.dimension = dimension,
@@ -26,17 +28,27 @@ void metric_set_rank(Metric *metric, size_t rank) {
     metric->rank = rank;
 }
 
+MetricEntry metric_entry(const Metric *metric, size_t i) {
+    MetricEntry entry = {1, 1};
+    for (size_t row = 0; row < metric->rank; row++) {
+        double loading = metric->rows[row * metric->width + i];
+        double variance = (1 + metric->stretches[row]) * (1 + metric->stretches[row]);
+        entry.variance += loading * loading * (variance - 1);
+        entry.precision += loading * loading * (1 / variance - 1);
+    }
+    return entry;
+}
+
+static double dense_variance(const Metric *metric, size_t i) {
+    const double *row = metric->rows + i * metric->width;
+    return cblas_ddot((int)metric->dimension, row, 1, row, 1);
+}
+
 void metric_variances(const Metric *metric, double *variances) {
     bool dense = metric->rank == metric->dimension;
-    for (size_t i = 0; i < metric->dimension; i++) {
-        double sum = dense ? 0 : 1;
-        for (size_t row = 0; row < metric->rank; row++) {
-            double entry = metric->rows[row * metric->width + i];
-            double stretch = metric->stretches[row];
-            sum += entry * entry * (dense ? 1 : stretch * (stretch + 2));
-        }
-        variances[i] = sum * metric->scales[i] * metric->scales[i];
-    }
+    for (size_t i = 0; i < metric->dimension; i++)
+        variances[i] = metric->scales[i] * metric->scales[i] *
+                       (dense ? dense_variance(metric, i) : metric_entry(metric, i).variance);
 }
 
 double metric_step_cost(const Metric *metric, size_t rank) {

@@ -29,6 +29,11 @@ void metric_free(Metric *metric);
 /* Leaves the rows and stretches zero. */
 void metric_set_rank(Metric *metric, size_t rank);
 void metric_variances(const Metric *metric, double *variances);
+/* An entry on the diagonal of B² and of its inverse, for a metric that is not dense. */
+typedef struct MetricEntry {
+    double variance, precision;
+} MetricEntry;
+MetricEntry metric_entry(const Metric *metric, size_t i);
 
 /* Rough nanoseconds for a leapfrog step at some rank, without its gradient. */
 double metric_step_cost(const Metric *metric, size_t rank);

@@ -4,7 +4,7 @@
 
 enum { DEFAULT_DEPTH_LIMIT = 10 };
 
-static const double DEFAULT_ACCEPTANCE = 0.82;
+static const double DEFAULT_ACCEPTANCE = 0.8;
 
 static NutsSettings with_defaults(NutsSettings settings) {
     if (settings.target_acceptance == 0)

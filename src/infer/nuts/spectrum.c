@@ -70,6 +70,17 @@ static void orthonormalise(const Solver *solver, Rows *rows, double *overlaps) {
     *rows = basis;
 }
 
+static void deviation(const Solver *solver, Rows vectors, Standard standard, size_t draw, const double *base,
+                      double *out) {
+    const SpectrumProblem *problem = solver->problem;
+    double weight = problem->weights[draw];
+    if (problem->drifting) {
+        standard.centre = rows_at(vectors, draw + 1 < vectors.count ? draw + 1 : draw);
+        weight /= 2;
+    }
+    solver->kernels->standardise(standard, rows_at(vectors, draw), sqrt(weight), base, out, vectors.width);
+}
+
 /* x + g vanishes wherever the diagonal is right. Its leading principal components are thus the directions
    that are too wide or too narrow, free of the sampling noise in cov(x) and cov(g). */
 static Rows find_subspace(const Solver *solver) {
@@ -77,11 +88,10 @@ static Rows find_subspace(const Solver *solver) {
     const DrawWindow *window = problem->window;
     Rows misfits = new_rows(solver, window->count, window->width);
     for (size_t draw = 0; draw < window->count; draw++) {
+
         double *misfit = rows_at(misfits, draw);
-        solver->kernels->standardise(problem->positions, rows_at(window_positions(window), draw), NULL,
-                                     misfit, window->width);
-        solver->kernels->standardise(problem->gradients, rows_at(window_gradients(window), draw), misfit,
-                                     misfit, window->width);
+        deviation(solver, window_positions(window), problem->positions, draw, NULL, misfit);
+        deviation(solver, window_gradients(window), problem->gradients, draw, misfit, misfit);
     }
     Rows basis = new_rows(solver, problem->size, window->width);
     double *weights = ARENA_NEW(solver->arena, double, window->count);
@@ -104,8 +114,7 @@ static Rows coordinates(const Solver *solver, Rows vectors, Standard standard, R
     double *whole = new_rows(solver, 1, vectors.width).numbers;
     for (size_t row = 0; row < vectors.count; row++) {
         double *out = rows_at(result, row);
-        solver->kernels->standardise(standard, rows_at(vectors, row), NULL, basis.numbers ? whole : out,
-                                     vectors.width);
+        deviation(solver, vectors, standard, row, NULL, basis.numbers ? whole : out);
         if (basis.numbers)
             solver->kernels->project(basis, whole, out);
     }
@@ -163,7 +172,7 @@ static bool balance(const Solver *solver, Rows positions, Rows gradients, size_t
     gsl_matrix_view view = square_view(factor);
     gsl_matrix_transpose(&view.matrix);
     Rows root = product(solver, middle, factor);
-    double least = (double)(positions.count - 1) / solver->problem->reach;
+    double least = 1 / solver->problem->reach;
     for (size_t row = 0; row < size; row++)
         scale_row(root, row, pow(fmax(values[row], least * least), -0.25));
     *solution = cross_product(solver, root, size, root);

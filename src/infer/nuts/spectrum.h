@@ -7,10 +7,12 @@
 typedef struct SpectrumProblem {
     const NutsKernels *kernels;
     const DrawWindow *window;
+    const double *weights; /* of the draws */
     Standard positions, gradients;
     size_t dimension;
-    size_t size;  /* of the subspace in which to solve */
-    double reach; /* S is at most this many times cov(x) */
+    size_t size;   /* of the subspace in which to solve */
+    bool drifting; /* then successive differences are used, lest the drift pass for a correlation */
+    double reach;  /* S is at most this many times cov(x) */
 } SpectrumProblem;
 
 /* Eigenvectors of S and their eigenvalues, those furthest from 1 first. */

@@ -7,9 +7,11 @@ enum { VECTORS_PER_POINT = 4 };
 static const double DIVERGENT_ERROR = 1000;
 static const double LARGEST_LOG_WEIGHT = 600; /* so that sums of weights stay finite */
 static const double ERROR_PER_CLIMB = 0.5;
+/* Nearer half an orbit, which takes π, an echo would mirror the start and its square would never change. */
+static const double LONGEST_ECHO = 2.4;
 
 void tree_init(Tree *tree, const NutsKernels *kernels, const Metric *metric, unsigned depth_limit) {
-    size_t count = 2 * (size_t)depth_limit + 6;
+    size_t count = 3 * (size_t)depth_limit + 4;
     size_t width = metric->width;
     /* A climb is a gain in kinetic energy, which within the bulk has a variance of at most the dimension. */
     *tree = (Tree){.kernels = kernels,
@@ -47,10 +49,11 @@ static double signed_step(const Tree *tree) {
     return tree->forward ? tree->plan.step_size : -tree->plan.step_size;
 }
 
-static void push_point(Tree *tree, unsigned point) {
+static void push_point(Tree *tree, unsigned point, double weight) {
     const double *momentum = tree->points[point].momentum;
     uint64_t below = tree->height ? tree->stack[tree->height - 1].held : 0;
-    tree->stack[tree->height++] = (Subtree){{momentum, momentum, momentum}, point, point, below | bit(point)};
+    tree->stack[tree->height++] =
+        (Subtree){{momentum, momentum, momentum}, point, point, point, weight, below | bit(point)};
 }
 
 /* Merges the two subtrees on top of the stack. True if that makes a U-turn. */
@@ -63,13 +66,15 @@ static bool merge(Tree *tree) {
     earlier->momenta.last = later->momenta.last;
     earlier->momenta.sum = sum;
     earlier->last = later->last;
-    earlier->held = (level ? tree->stack[level - 1].held : 0) | bit(earlier->first) | bit(earlier->last);
+    earlier->weight += later->weight;
+    earlier->held = (level ? tree->stack[level - 1].held : 0) | bit(earlier->first) | bit(earlier->last) |
+                    bit(earlier->candidate);
     return turned;
 }
 
 static void drift(Tree *tree) {
     const Subtree *top = &tree->stack[tree->height - 1];
-    uint64_t used = top->held | bit(tree->draw) | bit(tree->candidate) | bit(tree->highest);
+    uint64_t used = top->held | bit(tree->highest);
     tree->newest = (unsigned)__builtin_ctzll(~used);
     tree->kernels->drift(tree->metric, &tree->points[top->last], tree_newest(tree), signed_step(tree));
 }
@@ -78,14 +83,16 @@ static void drift(Tree *tree) {
 static void begin_subtree(Tree *tree) {
     bool forward = tree->directions >> tree->report.transition.depth & 1;
     Subtree *whole = &tree->stack[0];
-    if (forward != tree->forward)
-        *whole = (Subtree){{whole->momenta.last, whole->momenta.first, whole->momenta.sum},
-                           whole->last,
-                           whole->first,
-                           whole->held};
+    if (forward != tree->forward) {
+        unsigned first = whole->first;
+        whole->first = whole->last;
+        whole->last = first;
+        whole->momenta = (Momenta){whole->momenta.last, whole->momenta.first, whole->momenta.sum};
+    }
     tree->forward = forward;
     tree->leaves = 0;
-    tree->subtree_weight = 0;
+    double duration = tree->plan.step_size * (1U << tree->report.transition.depth);
+    tree->picks = duration <= LONGEST_ECHO ? tree->echo_picks : tree->free_picks;
 }
 
 static uint64_t choose_directions(Tree *tree) {
@@ -107,10 +114,9 @@ void tree_begin(Tree *tree, TreePlan plan, RandomKey key) {
     tree->start_energy = start->energy;
     tree->start_log_density = start->log_density;
     tree->report = (TreeReport){.transition.step_size = plan.step_size};
-    tree->candidate = tree->highest = tree->draw;
-    tree->weight = 1;
+    tree->highest = tree->draw;
     tree->height = 0;
-    push_point(tree, tree->draw);
+    push_point(tree, tree->draw, 1);
     begin_subtree(tree);
     drift(tree);
 }
@@ -140,28 +146,50 @@ static double seek(Tree *tree, double error) {
     return climb > tree->large_climb ? error / (ERROR_PER_CLIMB * climb) : error;
 }
 
-/* Offers the newest point as its subtree's candidate. False if it has diverged. */
+/* Puts the newest point on the stack. False if it has diverged. */
 static bool weigh(Tree *tree, double error) {
-    if (!isfinite(error) || error > DIVERGENT_ERROR)
+    if (!isfinite(error))
+        return false;
+    tree->report.worst_error = error > tree->report.worst_error ? error : tree->report.worst_error;
+    if (error > DIVERGENT_ERROR)
         return false;
     double weight = exp(-error < LARGEST_LOG_WEIGHT ? -error : LARGEST_LOG_WEIGHT);
     double acceptance = weight < 1 ? weight : 1;
     tree->report.transition.acceptance += acceptance;
     tree->report.accuracy += 2 * acceptance / (1 + weight);
-    tree->subtree_weight += weight;
-    bool chosen = !tree->leaves || random_uniform(&tree->random) * tree->subtree_weight < weight;
-    tree->candidate = chosen ? tree->newest : tree->candidate;
+    push_point(tree, tree->newest, weight);
     return true;
+}
+
+/* Gives the top two subtrees, which are about to merge, one candidate, each with a chance in proportion to
+ * its weight. */
+static void pick_candidate(Tree *tree, unsigned level) {
+    Subtree *earlier = &tree->stack[tree->height - 2];
+    const Subtree *later = earlier + 1;
+    double pick = tree->forward ? tree->picks[level] : 1 - tree->picks[level];
+    bool keep = pick * (earlier->weight + later->weight) < earlier->weight;
+    earlier->candidate = keep ? earlier->candidate : later->candidate;
+}
+
+/* An echo pick is the uniform number that would have picked the start's half at this level. With these, a new
+   subtree's candidate lies where the start lies in the old one, as nearly as the weights allow, and so a
+   whole subtree away. The start is distributed by weight, so the picks are still uniform and independent, and
+   the coupling of start and candidate is symmetric, which keeps detailed balance. */
+static void draw_picks(Tree *tree, unsigned level, double start_share) {
+    double pick = random_uniform(&tree->random);
+    tree->free_picks[level] = pick;
+    tree->echo_picks[level] = tree->forward ? pick * start_share : 1 - pick * start_share;
 }
 
 /* Adds a finished subtree to the trajectory, favouring its candidate. True if the trajectory goes on. */
 static bool double_trajectory(Tree *tree) {
     NutsTransition *transition = &tree->report.transition;
-    bool chosen = random_uniform(&tree->random) * tree->weight < tree->subtree_weight;
-    tree->draw = chosen ? tree->candidate : tree->draw;
+    Subtree *whole = &tree->stack[0];
+    const Subtree *added = &tree->stack[1];
+    bool chosen = random_uniform(&tree->random) * whole->weight < added->weight;
+    tree->draw = whole->candidate = chosen ? added->candidate : whole->candidate;
     tree->report.moved |= chosen;
-    tree->weight += tree->subtree_weight;
-    transition->depth++;
+    draw_picks(tree, transition->depth++, whole->weight / (whole->weight + added->weight));
     if (merge(tree))
         return false;
     transition->reached_depth_limit = transition->depth == tree->plan.depth_limit;
@@ -179,10 +207,12 @@ bool tree_grow(Tree *tree, double log_density) {
         transition->divergent = true;
         return finish(tree);
     }
-    push_point(tree, tree->newest);
-    for (unsigned carries = tree->leaves++; carries & 1; carries >>= 1)
+    for (unsigned level = 0; tree->leaves >> level & 1; level++) {
+        pick_candidate(tree, level);
         if (merge(tree))
             return finish(tree);
+    }
+    tree->leaves++;
     if (tree->leaves >> transition->depth) {
         if (!double_trajectory(tree))
             return finish(tree);

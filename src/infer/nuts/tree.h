@@ -6,7 +6,7 @@
 #include "infer/nuts/nuts.h"
 
 /* A tree of this depth holds at most 64 points at once, so a word says which are in use. */
-enum { TREE_DEEPEST = 29 };
+enum { TREE_DEEPEST = 20 };
 
 typedef enum TreeMode {
     TREE_EXACT,
@@ -25,15 +25,17 @@ typedef struct TreePlan {
 /* What adaptation hears of a finished trajectory. */
 typedef struct TreeReport {
     NutsTransition transition;
-    double accuracy; /* has the mean of the acceptance rate, with less noise */
+    double accuracy;    /* has the mean of the acceptance rate, with less noise */
+    double worst_error; /* in the energy, leaving out points beyond a wall */
     bool moved;
     bool climbed; /* by more than happens within the posterior's bulk */
 } TreeReport;
 
 typedef struct Subtree {
     Momenta momenta;
-    unsigned first, last;
-    uint64_t held; /* the ends of this subtree and of those below it on the stack */
+    unsigned first, last, candidate;
+    double weight;
+    uint64_t held; /* the points that this subtree and those below it on the stack still need */
 } Subtree;
 
 typedef struct Tree {
@@ -49,8 +51,10 @@ typedef struct Tree {
     bool forward;
     Subtree stack[TREE_DEEPEST + 2]; /* the trajectory so far is at the bottom */
     unsigned height, leaves;
-    unsigned draw, candidate, highest, newest;
-    double weight, subtree_weight;
+    unsigned draw, highest, newest;
+    /* For each level, a uniform number that picks the earlier or the later half of a subtree. */
+    double free_picks[TREE_DEEPEST], echo_picks[TREE_DEEPEST];
+    const double *picks;
     double start_energy, start_log_density;
     TreeReport report;
 } Tree;

@@ -8,7 +8,8 @@ enum {
     MOST_ROUNDS = 2000,
     CALM_ROUNDS = 6,
     FIRST_DEPTH = 4,
-    DRAWS_PER_DEPTH = 16,
+    DRAWS_PER_DEPTH = 48,
+    DRAWS_BEFORE_CAUTION = 50,
     SHORTEST_WINDOW = 3,
     SHORTEST_INTERVAL = 6,
     SHORTEST_TUNING = 20,
@@ -16,6 +17,7 @@ enum {
 };
 
 static const double FIRST_BUDGET = 5e4, SEEKING_SHARE = 0.5, WARMUP_SHARE = 0.1;
+static const double FULL_DURATION = 6, FULL_STEPS = 1000, SLOW_CLIMB = 1.5;
 
 static uint64_t smaller(uint64_t a, uint64_t b) {
     return a < b ? a : b;
@@ -54,7 +56,7 @@ static uint64_t last_update(const Warmup *warmup) {
 void warmup_start(Warmup *warmup, Tree *tree, Metric *metric) {
     const Phase *start = tree_draw(tree);
     warmup->progress.record = start->log_density;
-    window_add(&warmup->window, start);
+    window_add(&warmup->window, start, start->log_density);
     estimate_from_gradient(metric, start->gradient);
     tree_whiten(tree);
 }
@@ -82,7 +84,7 @@ RandomKey warmup_key(const Warmup *warmup) {
 static size_t seeking_window(const Warmup *warmup) {
     const WarmupProgress *progress = &warmup->progress;
     uint64_t patience =
-        smaller((progress->rounds + progress->transitions) / 4, 2 * warmup->settings->dimension + 6);
+        smaller((progress->rounds + progress->transitions) / 2, 2 * warmup->settings->dimension + 6);
     return SHORTEST_WINDOW + larger(patience, progress->calm_rounds);
 }
 
@@ -90,6 +92,7 @@ static bool update_metric(Warmup *warmup, Tree *tree, Metric *metric, bool requi
     WarmupProgress *progress = &warmup->progress;
     MetricRequest request = {.kernels = tree->kernels,
                              .window = &warmup->window,
+                             .large_climb = tree->large_climb,
                              .gradient_cost = warmup->settings->gradient_cost,
                              .budget = progress->budget,
                              .required = required,
@@ -102,12 +105,20 @@ static bool update_metric(Warmup *warmup, Tree *tree, Metric *metric, bool requi
     return true;
 }
 
+/* A trajectory that was cut short earns what a whole one would have cost. */
 static void earn(Warmup *warmup, const Tree *tree, double share) {
     double step_cost = warmup->settings->gradient_cost + metric_step_cost(tree->metric, tree->metric->rank);
-    warmup->progress.budget += share * step_cost * tree->report.transition.steps;
+    const NutsTransition *transition = &tree->report.transition;
+    double steps = transition->steps;
+    if (transition->reached_depth_limit)
+        steps = fmax(steps, fmin(FULL_DURATION / transition->step_size, FULL_STEPS));
+    warmup->progress.budget += share * step_cost * steps;
 }
 
-static void stop_seeking(WarmupProgress *progress) {
+static void stop_seeking(Warmup *warmup) {
+    WarmupProgress *progress = &warmup->progress;
+    if (!warmup->settings->warmup)
+        step_size_finish(&progress->step);
     progress->mode = TREE_EXACT;
     progress->calm_rounds = 0;
     progress->settled_at = progress->transitions;
@@ -129,12 +140,12 @@ static void listen_seeking(Warmup *warmup, Tree *tree, Metric *metric) {
     }
     earn(warmup, tree, SEEKING_SHARE);
     if (report->moved) {
-        window_add(&warmup->window, tree_draw(tree));
+        window_add(&warmup->window, tree_draw(tree), progress->record);
         window_keep_latest(&warmup->window, seeking_window(warmup));
         update_metric(warmup, tree, metric, false);
     }
     if (progress->calm_rounds >= CALM_ROUNDS + progress->rounds / 8 || progress->rounds >= MOST_ROUNDS)
-        stop_seeking(progress);
+        stop_seeking(warmup);
 }
 
 static void refresh_metric(Warmup *warmup, Tree *tree, Metric *metric) {
@@ -142,7 +153,7 @@ static void refresh_metric(Warmup *warmup, Tree *tree, Metric *metric) {
     uint64_t now = progress->transitions;
     uint64_t age = now - progress->settled_at;
     bool required = now >= progress->next_required || now == last_update(warmup);
-    window_keep_latest(&warmup->window, CALM_ROUNDS + age - age / 4);
+    window_keep_latest(&warmup->window, larger(seeking_window(warmup), CALM_ROUNDS + age - age / 4));
     if (update_metric(warmup, tree, metric, required))
         step_size_settle(&progress->step);
     progress->next_update = now + larger(SHORTEST_INTERVAL, age / 3);
@@ -152,20 +163,40 @@ static void refresh_metric(Warmup *warmup, Tree *tree, Metric *metric) {
         progress->next_required = now + age;
 }
 
+/* A slow climb may be no more than a walk into a funnel, so it counts only while there is time to start over.
+ */
+static bool still_climbing(const Warmup *warmup, const Tree *tree) {
+    const WarmupProgress *progress = &warmup->progress;
+    if (progress->rounds >= MOST_ROUNDS || progress->transitions >= last_update(warmup))
+        return false;
+    return tree->report.climbed ||
+           (progress->transitions < last_update(warmup) / 2 &&
+            tree->report.transition.log_density > progress->record + SLOW_CLIMB * tree->large_climb);
+}
+
 static void learn_metric(Warmup *warmup, Tree *tree, Metric *metric) {
     WarmupProgress *progress = &warmup->progress;
     uint64_t now = progress->transitions;
     uint64_t thinning = 1 + (now - progress->settled_at) / (2 * warmup->window.capacity);
     earn(warmup, tree, WARMUP_SHARE);
     if (tree->report.moved && now % thinning == 0)
-        window_add(&warmup->window, tree_draw(tree));
-    if (tree->report.climbed && progress->rounds < MOST_ROUNDS && now < last_update(warmup)) {
+        window_add(&warmup->window, tree_draw(tree), progress->record);
+    if (tree->report.transition.reached_depth_limit)
+        progress->next_update = smaller(progress->next_update, now + SHORTEST_INTERVAL);
+    if (still_climbing(warmup, tree)) {
         progress->mode = TREE_CLIMBING;
         progress->record = tree->report.transition.log_density;
         step_size_settle(&progress->step);
     } else if (now >= progress->next_update || now == last_update(warmup)) {
         refresh_metric(warmup, tree, metric);
     }
+}
+
+static void learn_step_size(Warmup *warmup, const TreeReport *report) {
+    WarmupProgress *progress = &warmup->progress;
+    if (progress->transitions - progress->settled_at > DRAWS_BEFORE_CAUTION && progress->step.count)
+        step_size_heed(&progress->step, report->worst_error, warmup->settings->target_acceptance);
+    step_size_learn(&progress->step, report->accuracy, report->transition.steps);
 }
 
 bool warmup_listen(Warmup *warmup, Tree *tree, Metric *metric) {
@@ -175,12 +206,12 @@ bool warmup_listen(Warmup *warmup, Tree *tree, Metric *metric) {
         return false;
     }
     if (++progress->transitions <= warmup->settings->warmup)
-        step_size_learn(&progress->step, tree->report.accuracy);
+        learn_step_size(warmup, &tree->report);
     if (progress->transitions <= last_update(warmup))
         learn_metric(warmup, tree, metric);
     else if (warmup->window.capacity)
         window_free(&warmup->window);
     if (progress->transitions == warmup->settings->warmup)
-        step_size_settle(&progress->step);
+        step_size_finish(&progress->step);
     return true;
 }
