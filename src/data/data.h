@@ -29,6 +29,10 @@ bool dataset_load_whole(Dataset *dataset, const char *path, const Text *name, Er
 /* Borrowed; no value if the name is not bound. */
 Value dataset_find(const Dataset *dataset, const Text *name);
 
+/* As record_find, but a CSV table and its rows also answer to a heading in another letter case, if only one
+   matches. */
+Value dataset_find_field(const Dataset *dataset, Value record, const Text *name);
+
 /* A cell's name and place, such as "`dose[1]` (gap.csv, row 3, column dose)". */
 Phrase dataset_describe_cell(const Dataset *dataset, uint32_t cell);
 /* For a CSV cell that is text: the cell that kept its column from being numeric, or 0 if it is plainly text.

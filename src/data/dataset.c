@@ -1,5 +1,7 @@
 #include "data/binding.h"
 
+#include <strings.h>
+
 Dataset *dataset_new(Interner *interner, const Dataset *base) {
     Dataset *dataset = NEW(Dataset, 1);
     *dataset = (Dataset){.interner = interner, .base = base, .last_cell = base ? base->last_cell : 0};
@@ -162,6 +164,32 @@ static const Binding *find_binding(const Dataset *dataset, const Text *name) {
 Value dataset_find(const Dataset *dataset, const Text *name) {
     const Binding *binding = find_binding(dataset, name);
     return binding ? binding->value : NO_VALUE;
+}
+
+/* A table's rows share its array of names. */
+static bool are_headings(const Dataset *dataset, const Text *const *names) {
+    for (; dataset; dataset = dataset->base) {
+        for (size_t index = 0; index < dataset->bindings.count; index++) {
+            const Binding *binding = &dataset->bindings.items[index];
+            if (binding->value.type == VALUE_TABLE && binding->value.record->names == names)
+                return binding->origin.column_count > 0;
+        }
+    }
+    return false;
+}
+
+Value dataset_find_field(const Dataset *dataset, Value record, const Text *name) {
+    Value field = record_find(record, name);
+    if (field.type || !are_headings(dataset, record.record->names))
+        return field;
+    for (size_t position = 0; position < record_count(record); position++) {
+        if (strcasecmp(record.record->names[position]->bytes, name->bytes) != 0)
+            continue;
+        if (field.type)
+            return NO_VALUE;
+        field = record_item(record, position);
+    }
+    return field;
 }
 
 /* Passes `*skipped` of the bindings that `top` sees, counting it down, and returns the next one if any. */

@@ -140,7 +140,7 @@ bool evaluate_apply(Walker *walker, const Node *node, Value *operands, Value *va
         return consume_all(walker, operands + 1, node->count - 1, error) &&
                value_index(walker, node, operands[0], operands + 1, node->count - 1, value, error);
     case NODE_FIELD:
-        return value_field(operands[0], node->name, value, error);
+        return value_field(walker->world, operands[0], node->name, value, error);
     default:
         return make_collection(node, operands, value, error);
     }

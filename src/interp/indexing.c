@@ -153,8 +153,9 @@ static bool index_rows(const Indexing *indexing, Value table, Value index, Value
 static bool index_record(const Indexing *indexing, Value base, const Value *indices, size_t count,
                          Value *result) {
     Value part = NO_VALUE;
-    bool done = (indices[0].type == VALUE_TEXT ? value_field(base, indices[0].text, &part, indexing->error)
-                                               : index_rows(indexing, base, indices[0], &part)) &&
+    bool done = (indices[0].type == VALUE_TEXT
+                     ? value_field(indexing->walker->world, base, indices[0].text, &part, indexing->error)
+                     : index_rows(indexing, base, indices[0], &part)) &&
                 index_from(indexing, value_flagged(part, indices[0].flags ? FROM_PICKING : 0), indices + 1,
                            count - 1, result);
     value_release(part);
@@ -186,13 +187,13 @@ bool value_index(Walker *walker, const Node *node, Value base, const Value *indi
     return index_from(&(Indexing){walker, node, error}, base, indices, count, result);
 }
 
-bool value_field(Value base, const Text *name, Value *result, Error *error) {
+bool value_field(const World *world, Value base, const Text *name, Value *result, Error *error) {
     if (base.type != VALUE_RECORD && base.type != VALUE_TABLE) {
         error_set(error, NO_SPAN, "%s has no field `%s`", value_describe(base).text, name->bytes);
         return error_hint(
             error, "only records and tables have fields; `--data NAME=FILE` binds a CSV file as a table");
     }
-    *result = value_retain(record_find(base, name));
+    *result = value_retain(dataset_find_field(world->dataset, base, name));
     if (result->type)
         return true;
     Suggestion suggestion = {.word = name->bytes};

@@ -207,7 +207,7 @@ enum { BRANCH_START, BRANCH_DECIDE, BRANCH_THEN, BRANCH_ELSE, BRANCH_END, BRANCH
 /* No value as an index is `:`. The result may be a family if the base is one. */
 bool value_index(Walker *walker, const Node *node, Value base, const Value *indices, size_t count,
                  Value *result, Error *error);
-bool value_field(Value base, const Text *name, Value *result, Error *error);
+bool value_field(const World *world, Value base, const Text *name, Value *result, Error *error);
 bool index_is_mask(Value index);
 /* The keys at which a boolean array is true. */
 bool mask_to_keys(const World *world, Value mask, Value *keys, Error *error);

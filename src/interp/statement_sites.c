@@ -127,7 +127,7 @@ static bool follow_path(Walker *walker, const Node *path, Value *operands, size_
             return error_locate(error, path->span);
     Value next = NO_VALUE;
     if (path->kind == NODE_FIELD
-            ? !value_field(operands[0], path->name, &next, error)
+            ? !value_field(walker->world, operands[0], path->name, &next, error)
             : !value_index(walker, path, operands[0], indices, path->count - 1, &next, error))
         return error_locate(error, path->span);
     value_replace(&operands[0], next);

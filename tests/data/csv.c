@@ -123,6 +123,21 @@ Test(csv, a_slip_does_not_block_a_table_and_can_be_traced) {
     fixture_close(&fixture);
 }
 
+Test(csv, a_table_and_its_rows_answer_to_one_heading_in_another_case) {
+    Fixture fixture;
+    fixture_open(&fixture);
+    cr_assert(fixture_load(&fixture, "d.csv", "Dose,Age,AGE\n1,2,3\n", NULL));
+    cr_assert(fixture_load(&fixture, "d.json", "{\"r\": {\"Dose\": 1}}", "r"));
+    const Text *dose = fixture_name(&fixture, "dose");
+    Value row = table_row(fixture_find(&fixture, "t"), 0);
+    cr_expect(dataset_find_field(fixture.dataset, row, dose).integer == 1);
+    cr_expect(dataset_find_field(fixture.dataset, row, fixture_name(&fixture, "AGE")).integer == 3);
+    cr_expect(!dataset_find_field(fixture.dataset, row, fixture_name(&fixture, "age")).type);
+    cr_expect(!dataset_find_field(fixture.dataset, fixture_find(&fixture, "r"), dose).type);
+    value_release(row);
+    fixture_close(&fixture);
+}
+
 Test(csv, encodings_and_pipes) {
     static const char WIDE[] = "\xFF\xFEg\0\n\0\xE9\0";
     Fixture fixture;
