@@ -16,7 +16,7 @@ typedef struct Sections {
 
 static Sections sections_of(const Nuts *nuts) {
     const Metric *metric = &nuts->metric;
-    const Phase *draw = tree_draw(&nuts->tree);
+    const Phase *draw = nuts_tree_draw(&nuts->tree);
     return (Sections){{{draw->position, 1, metric->width},
                        {draw->gradient, 1, metric->width},
                        {metric->scales, 1, metric->width},
@@ -33,7 +33,7 @@ void nuts_save(const Nuts *nuts, Buffer *checkpoint) {
                      .started = nuts->stage != STAGE_AT_START,
                      .rank = nuts->metric.rank,
                      .draws = nuts->warmup.window.count,
-                     .log_density = tree_draw(&nuts->tree)->log_density,
+                     .log_density = nuts_tree_draw(&nuts->tree)->log_density,
                      .progress = nuts->warmup.progress};
     BUFFER_PUT(checkpoint, header);
     Sections sections = sections_of(nuts);
@@ -88,7 +88,7 @@ Nuts *nuts_load(const NutsSettings *settings, Cursor *checkpoint) {
     }
     nuts->stage = header.started ? STAGE_BETWEEN : STAGE_AT_START;
     nuts->warmup.progress = header.progress;
-    tree_draw(&nuts->tree)->log_density = header.log_density;
-    tree_whiten(&nuts->tree);
+    nuts_tree_draw(&nuts->tree)->log_density = header.log_density;
+    nuts_tree_whiten(&nuts->tree);
     return nuts;
 }

@@ -21,9 +21,9 @@ Nuts *nuts_new(const NutsSettings *settings, const double *start) {
     nuts->settings = with_defaults(*settings);
     nuts->metric = metric_new(settings->dimension);
     nuts->warmup = warmup_new(&nuts->settings);
-    tree_init(&nuts->tree, LANES_PICK(nuts_kernels, settings->instructions), &nuts->metric,
-              nuts->settings.depth_limit);
-    memcpy(tree_draw(&nuts->tree)->position, start, settings->dimension * sizeof(double));
+    nuts_tree_init(&nuts->tree, LANES_PICK(nuts_kernels, settings->instructions), &nuts->metric,
+                   nuts->settings.depth_limit);
+    memcpy(nuts_tree_draw(&nuts->tree)->position, start, settings->dimension * sizeof(double));
     return nuts;
 }
 
@@ -31,7 +31,7 @@ void nuts_free(Nuts *nuts) {
     if (!nuts)
         return;
     warmup_free(&nuts->warmup);
-    tree_free(&nuts->tree);
+    nuts_tree_free(&nuts->tree);
     metric_free(&nuts->metric);
     free(nuts);
 }
@@ -42,32 +42,32 @@ NutsState nuts_advance(Nuts *nuts) {
         return NUTS_HAS_DRAW;
     }
     if (nuts->stage == STAGE_BETWEEN) {
-        tree_begin(&nuts->tree, warmup_plan(&nuts->warmup), warmup_key(&nuts->warmup));
+        nuts_tree_begin(&nuts->tree, warmup_plan(&nuts->warmup), warmup_key(&nuts->warmup));
         nuts->stage = STAGE_IN_TREE;
     }
     return NUTS_WANTS_GRADIENT;
 }
 
 const double *nuts_query(const Nuts *nuts) {
-    return tree_newest(&nuts->tree)->position;
+    return nuts_tree_newest(&nuts->tree)->position;
 }
 
 double *nuts_gradient(Nuts *nuts) {
-    return tree_newest(&nuts->tree)->gradient;
+    return nuts_tree_newest(&nuts->tree)->gradient;
 }
 
 void nuts_supply(Nuts *nuts, double log_density) {
     if (nuts->stage == STAGE_AT_START) {
-        tree_draw(&nuts->tree)->log_density = log_density;
+        nuts_tree_draw(&nuts->tree)->log_density = log_density;
         warmup_start(&nuts->warmup, &nuts->tree, &nuts->metric);
         nuts->stage = STAGE_BETWEEN;
-    } else if (!tree_grow(&nuts->tree, log_density)) {
+    } else if (!nuts_tree_grow(&nuts->tree, log_density)) {
         nuts->stage = warmup_listen(&nuts->warmup, &nuts->tree, &nuts->metric) ? STAGE_DRAWN : STAGE_BETWEEN;
     }
 }
 
 const double *nuts_position(const Nuts *nuts) {
-    return tree_draw(&nuts->tree)->position;
+    return nuts_tree_draw(&nuts->tree)->position;
 }
 
 NutsTransition nuts_transition(const Nuts *nuts) {

@@ -10,7 +10,7 @@ static const double ERROR_PER_CLIMB = 0.5;
 /* Nearer half an orbit, which takes π, an echo would mirror the start and its square would never change. */
 static const double LONGEST_ECHO = 2.4;
 
-void tree_init(Tree *tree, const NutsKernels *kernels, const Metric *metric, unsigned depth_limit) {
+void nuts_tree_init(Tree *tree, const NutsKernels *kernels, const Metric *metric, unsigned depth_limit) {
     size_t count = 3 * (size_t)depth_limit + 4;
     size_t width = metric->width;
     /* A climb is a gain in kinetic energy, which within the bulk has a variance of at most the dimension. */
@@ -30,15 +30,15 @@ void tree_init(Tree *tree, const NutsKernels *kernels, const Metric *metric, uns
     }
 }
 
-void tree_free(Tree *tree) {
+void nuts_tree_free(Tree *tree) {
     free(tree->points);
     free(tree->vectors);
     free(tree->sums);
     free(tree->scratch);
 }
 
-void tree_whiten(Tree *tree) {
-    tree->kernels->kick(tree->metric, tree_draw(tree), 0);
+void nuts_tree_whiten(Tree *tree) {
+    tree->kernels->kick(tree->metric, nuts_tree_draw(tree), 0);
 }
 
 static uint64_t bit(unsigned point) {
@@ -76,7 +76,7 @@ static void drift(Tree *tree) {
     const Subtree *top = &tree->stack[tree->height - 1];
     uint64_t used = top->held | bit(tree->highest);
     tree->newest = (unsigned)__builtin_ctzll(~used);
-    tree->kernels->drift(tree->metric, &tree->points[top->last], tree_newest(tree), signed_step(tree));
+    tree->kernels->drift(tree->metric, &tree->points[top->last], nuts_tree_newest(tree), signed_step(tree));
 }
 
 /* Turns the trajectory so that its last point is the end from which it grows. */
@@ -98,14 +98,14 @@ static void begin_subtree(Tree *tree) {
 static uint64_t choose_directions(Tree *tree) {
     if (tree->plan.mode != TREE_CLIMBING)
         return random_bits(&tree->random);
-    const Phase *start = tree_draw(tree);
+    const Phase *start = nuts_tree_draw(tree);
     double slope = 0;
     tree->kernels->project((Rows){start->force, 1, tree->metric->width}, start->momentum, &slope);
     return slope > 0 ? UINT64_MAX : 0;
 }
 
-void tree_begin(Tree *tree, TreePlan plan, RandomKey key) {
-    Phase *start = tree_draw(tree);
+void nuts_tree_begin(Tree *tree, TreePlan plan, RandomKey key) {
+    Phase *start = nuts_tree_draw(tree);
     tree->plan = plan;
     tree->random = random_stream(key);
     start->energy = tree->kernels->refresh(tree->metric, &tree->random, tree->scratch, start->momentum) -
@@ -128,7 +128,7 @@ static bool finish(Tree *tree) {
         tree->draw = tree->highest;
         report->moved = true;
     }
-    const Phase *draw = tree_draw(tree);
+    const Phase *draw = nuts_tree_draw(tree);
     report->climbed = draw->log_density > tree->start_log_density + tree->large_climb;
     report->transition.log_density = draw->log_density;
     report->transition.energy = draw->energy;
@@ -139,7 +139,7 @@ static bool finish(Tree *tree) {
 
 /* Keeps the highest point, and returns the error in the newest one's energy as a seeking tree sees it. */
 static double seek(Tree *tree, double error) {
-    double log_density = tree_newest(tree)->log_density;
+    double log_density = nuts_tree_newest(tree)->log_density;
     if (isfinite(error) && log_density > tree->points[tree->highest].log_density)
         tree->highest = tree->newest;
     double climb = tree->points[tree->highest].log_density - tree->start_log_density;
@@ -196,9 +196,9 @@ static bool double_trajectory(Tree *tree) {
     return !transition->reached_depth_limit;
 }
 
-bool tree_grow(Tree *tree, double log_density) {
+bool nuts_tree_grow(Tree *tree, double log_density) {
     NutsTransition *transition = &tree->report.transition;
-    Phase *point = tree_newest(tree);
+    Phase *point = nuts_tree_newest(tree);
     point->log_density = log_density;
     point->energy = tree->kernels->kick(tree->metric, point, signed_step(tree)) - log_density;
     transition->steps++;

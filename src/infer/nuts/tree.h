@@ -59,21 +59,21 @@ typedef struct Tree {
     TreeReport report;
 } Tree;
 
-void tree_init(Tree *tree, const NutsKernels *kernels, const Metric *metric, unsigned depth_limit);
-void tree_free(Tree *tree);
+void nuts_tree_init(Tree *tree, const NutsKernels *kernels, const Metric *metric, unsigned depth_limit);
+void nuts_tree_free(Tree *tree);
 
 /* The latest draw, from which the next trajectory starts. */
-static inline Phase *tree_draw(const Tree *tree) {
+static inline Phase *nuts_tree_draw(const Tree *tree) {
     return &tree->points[tree->draw];
 }
 
 /* The point that awaits its gradient. */
-static inline Phase *tree_newest(const Tree *tree) {
+static inline Phase *nuts_tree_newest(const Tree *tree) {
     return &tree->points[tree->newest];
 }
 
 /* Must follow any change to the metric or to the draw's gradient. */
-void tree_whiten(Tree *tree);
-void tree_begin(Tree *tree, TreePlan plan, RandomKey key);
+void nuts_tree_whiten(Tree *tree);
+void nuts_tree_begin(Tree *tree, TreePlan plan, RandomKey key);
 /* Takes in the newest point. False when the trajectory is over, and its draw and report are ready. */
-bool tree_grow(Tree *tree, double log_density);
+bool nuts_tree_grow(Tree *tree, double log_density);

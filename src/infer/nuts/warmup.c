@@ -54,11 +54,11 @@ static uint64_t last_update(const Warmup *warmup) {
 }
 
 void warmup_start(Warmup *warmup, Tree *tree, Metric *metric) {
-    const Phase *start = tree_draw(tree);
+    const Phase *start = nuts_tree_draw(tree);
     warmup->progress.record = start->log_density;
     window_add(&warmup->window, start, start->log_density);
     estimate_from_gradient(metric, start->gradient);
-    tree_whiten(tree);
+    nuts_tree_whiten(tree);
 }
 
 /* Early trajectories are cut short: a better metric is a cheaper way to go far. */
@@ -101,7 +101,7 @@ static bool update_metric(Warmup *warmup, Tree *tree, Metric *metric, bool requi
     if (!estimate_metric(metric, &request, &spent))
         return false;
     progress->budget = fmax(progress->budget - spent, 0);
-    tree_whiten(tree);
+    nuts_tree_whiten(tree);
     return true;
 }
 
@@ -140,7 +140,7 @@ static void listen_seeking(Warmup *warmup, Tree *tree, Metric *metric) {
     }
     earn(warmup, tree, SEEKING_SHARE);
     if (report->moved) {
-        window_add(&warmup->window, tree_draw(tree), progress->record);
+        window_add(&warmup->window, nuts_tree_draw(tree), progress->record);
         window_keep_latest(&warmup->window, seeking_window(warmup));
         update_metric(warmup, tree, metric, false);
     }
@@ -180,7 +180,7 @@ static void learn_metric(Warmup *warmup, Tree *tree, Metric *metric) {
     uint64_t thinning = 1 + (now - progress->settled_at) / (2 * warmup->window.capacity);
     earn(warmup, tree, WARMUP_SHARE);
     if (tree->report.moved && now % thinning == 0)
-        window_add(&warmup->window, tree_draw(tree), progress->record);
+        window_add(&warmup->window, nuts_tree_draw(tree), progress->record);
     if (tree->report.transition.reached_depth_limit)
         progress->next_update = smaller(progress->next_update, now + SHORTEST_INTERVAL);
     if (still_climbing(warmup, tree)) {
