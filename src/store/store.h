@@ -3,7 +3,7 @@
    A store and the runs opened from it are used by one thread at a time. */
 #pragma once
 
-#include "infer/infer.h"
+#include "infer/runner.h"
 
 typedef struct Store Store;
 
@@ -70,6 +70,8 @@ void run_close(Run *run);
 const RunFacts *run_facts(const Run *run);
 /* Binds the stored data in `dataset`, unless that is NULL. */
 bool run_recipe(Run *run, Dataset *dataset, Recipe *recipe, Error *error);
+/* Where each chain stopped, for a Runner to go on from. */
+const Bookmark *run_bookmarks(Run *run, Error *error);
 
 typedef struct StoredQuantity {
     const char *name;

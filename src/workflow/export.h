@@ -5,9 +5,6 @@
 
 typedef enum ExportFormat { EXPORT_CSV, EXPORT_JSON, EXPORT_STAN_CSV } ExportFormat;
 
-/* "csv", "json" or "stan-csv". False if no format has that name. */
-bool export_format_find(const char *name, ExportFormat *format);
-
 /* `path` is a file, or NULL for standard output. For EXPORT_STAN_CSV it must be a folder, which is made if
    need be. A file is replaced only by a whole new one, and a trace store never. What the format could not
    hold is appended to `warnings`. */

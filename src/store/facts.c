@@ -1,0 +1,248 @@
+#include "store/facts.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 1 << 20 };
+
+static const char *const KINDS[] = {[RUN_FIT] = "fit", [RUN_PRIOR] = "prior", [RUN_PREDICT] = "predict"};
+
+const char *run_kind_name(RunKind kind) {
+    return KINDS[kind];
+}
+
+typedef enum FactType { FACT_COUNT, FACT_REAL, FACT_TEXT, FACT_KIND, FACT_METHOD } FactType;
+
+/* Each is one part, as text. */
+#define FACT(name, member, type)                                                                             \
+    { name, offsetof(RunFacts, member), sizeof((RunFacts){0}.member), type }
+static const struct Fact {
+    const char *name;
+    size_t offset, size;
+    FactType type;
+} FACTS[] = {
+    FACT("kind", kind, FACT_KIND),
+    FACT("method", settings.method, FACT_METHOD),
+    FACT("seed", settings.seed, FACT_COUNT),
+    FACT("chains", settings.chains, FACT_COUNT),
+    FACT("draws_per_chain", settings.draws, FACT_COUNT),
+    FACT("warmup", settings.warmup, FACT_COUNT),
+    FACT("thin", settings.thin, FACT_COUNT),
+    FACT("target_acceptance", settings.target_acceptance, FACT_REAL),
+    FACT("depth_limit", settings.depth_limit, FACT_COUNT),
+    FACT("model", model, FACT_TEXT),
+    FACT("reason", reason, FACT_TEXT),
+    FACT("version", version, FACT_TEXT),
+    FACT("fingerprint", fingerprint, FACT_TEXT),
+    FACT("started", started, FACT_COUNT),
+    FACT("seconds", seconds, FACT_REAL),
+    FACT("complete", complete, FACT_COUNT),
+    FACT("failure", failure, FACT_TEXT),
+};
+
+static Key item_key(int64_t run, const char *name, size_t position) {
+    return (Key){.run = run, .name = name, .position = (int64_t)position};
+}
+
+static bool write_string(Store *store, Key key, const char *string, Error *error) {
+    return database_put(store, key, string, strlen(string), error);
+}
+
+static bool read_source(Store *store, Key key, Arena *arena, Source *source, Error *error) {
+    Cursor bytes;
+    if (!database_get(store, key, &bytes, error))
+        return false;
+    source->length = bytes.left;
+    source->text = memcpy(arena_new(arena, bytes.left + 1, 1), bytes.bytes, bytes.left);
+    return true;
+}
+
+static const char *read_string(Store *store, Key key, Arena *arena, Error *error) {
+    Source source;
+    return read_source(store, key, arena, &source, error) ? source.text : NULL;
+}
+
+static bool write_strings(Store *store, int64_t run, const char *name, Strings strings, Error *error) {
+    for (size_t index = 0; index < strings.count; index++)
+        if (!write_string(store, item_key(run, name, index), strings.items[index], error))
+            return false;
+    return true;
+}
+
+static bool count_items(Store *store, int64_t run, const char *name, size_t *count, Error *error) {
+    Part last;
+    bool done = database_seek(store, item_key(run, name, INT32_MAX), &last, error);
+    *count = last.found && last.position >= 0 ? (size_t)last.position + 1 : 0;
+    return done;
+}
+
+static bool read_strings(Store *store, int64_t run, const char *name, Arena *arena, Strings *strings,
+                         Error *error) {
+    if (!count_items(store, run, name, &strings->count, error))
+        return false;
+    const char **items = ARENA_NEW(arena, const char *, strings->count);
+    strings->items = items;
+    for (size_t index = 0; index < strings->count; index++) {
+        items[index] = read_string(store, item_key(run, name, index), arena, error);
+        if (!items[index])
+            return false;
+    }
+    return true;
+}
+
+static void format_fact(Buffer *text, const struct Fact *fact, const RunFacts *facts) {
+    const void *member = (const char *)facts + fact->offset;
+    uint64_t count = 0;
+    switch (fact->type) {
+    case FACT_COUNT:
+        memcpy(&count, member, fact->size);
+        buffer_format(text, "%" PRIu64, count);
+        break;
+    case FACT_REAL:
+        buffer_append_real(text, *(const double *)member);
+        break;
+    case FACT_TEXT:
+        buffer_append_string(text, *(const char *const *)member);
+        break;
+    case FACT_KIND:
+        buffer_append_string(text, run_kind_name(facts->kind));
+        break;
+    case FACT_METHOD:
+        buffer_append_string(text, method_name(facts->settings.method));
+        break;
+    }
+}
+
+static bool parse_fact(const char *text, const struct Fact *fact, RunFacts *facts) {
+    void *member = (char *)facts + fact->offset;
+    switch (fact->type) {
+    case FACT_COUNT:
+        memcpy(member, &(uint64_t){strtoull(text, NULL, 10)}, fact->size);
+        return true;
+    case FACT_REAL:
+        *(double *)member = strtod(text, NULL);
+        return true;
+    case FACT_TEXT:
+        *(const char **)member = text;
+        return true;
+    case FACT_KIND:
+        for (facts->kind = 0; facts->kind < COUNT_OF(KINDS); facts->kind++)
+            if (!strcmp(text, KINDS[facts->kind]))
+                return true;
+        return false;
+    case FACT_METHOD:
+        return method_find(text, &facts->settings.method);
+    }
+    return false;
+}
+
+bool facts_write(Store *store, const RunFacts *facts, Error *error) {
+    Buffer text = {0};
+    bool written = true;
+    for (const struct Fact *fact = FACTS; written && fact < FACTS + COUNT_OF(FACTS); fact++) {
+        buffer_truncate(&text, 0);
+        format_fact(&text, fact, facts);
+        written = write_string(store, item_key(facts->number, fact->name, 0), buffer_string(&text), error);
+    }
+    buffer_free(&text);
+    return written && write_strings(store, facts->number, "warning", facts->warnings, error);
+}
+
+bool facts_read(Store *store, Arena *arena, RunFacts *facts, Error *error) {
+    for (const struct Fact *fact = FACTS; fact < FACTS + COUNT_OF(FACTS); fact++) {
+        const char *text = read_string(store, item_key(facts->number, fact->name, 0), arena, error);
+        if (!text)
+            return false;
+        if (!parse_fact(text, fact, facts))
+            return error_set(error, NO_SPAN, "run %" PRId64 " needs a newer version of Prob: its %s is `%s`",
+                             facts->number, fact->name, text);
+    }
+    return read_strings(store, facts->number, "warning", arena, &facts->warnings, error);
+}
+
+static Key chunk_key(int64_t hash) {
+    return (Key){.run = SHARED_RUN, .name = "chunk", .position = hash};
+}
+
+/* Equal bytes are stored once. Other bytes under the same hash move this chunk to the next number. */
+static bool write_chunk(Store *store, const char *bytes, size_t length, int64_t *hash, Error *error) {
+    for (*hash = (int64_t)(database_checksum(bytes, length) >> 2);; ++*hash) {
+        Part part;
+        if (!database_seek(store, chunk_key(*hash), &part, error))
+            return false;
+        if (!part.found || part.position != *hash)
+            return database_put(store, chunk_key(*hash), bytes, length, error);
+        if (part.bytes.left == length && !memcmp(part.bytes.bytes, bytes, length))
+            return true;
+    }
+}
+
+static bool write_binding(Store *store, Key key, const Dataset *dataset, Error *error) {
+    Buffer bytes = {0};
+    Buffer hashes = {0};
+    bool written = dataset_encode(dataset, (size_t)key.position, &bytes, error);
+    for (size_t start = 0; written && start < bytes.length; start += CHUNK_BYTES) {
+        size_t left = bytes.length - start;
+        int64_t hash = 0;
+        written =
+            write_chunk(store, bytes.bytes + start, left < CHUNK_BYTES ? left : CHUNK_BYTES, &hash, error);
+        BUFFER_PUT(&hashes, hash);
+    }
+    written = written && database_put(store, key, buffer_string(&hashes), hashes.length, error);
+    buffer_free(&bytes);
+    buffer_free(&hashes);
+    return written;
+}
+
+static bool read_binding(Store *store, Key key, Arena *arena, Dataset *dataset, Error *error) {
+    Source list = {0};
+    Buffer bytes = {0};
+    bool read = read_source(store, key, arena, &list, error);
+    for (Cursor hashes = {list.text, list.length, false}; read && hashes.left;) {
+        int64_t hash = 0;
+        CURSOR_GET(&hashes, hash);
+        Cursor chunk;
+        read = database_get(store, chunk_key(hash), &chunk, error);
+        if (read)
+            buffer_append(&bytes, chunk.bytes, chunk.left);
+    }
+    read = read && dataset_decode(dataset, &(Cursor){bytes.bytes, bytes.length, false}, error);
+    buffer_free(&bytes);
+    return read;
+}
+
+bool recipe_write(Store *store, int64_t run, const Recipe *recipe, Error *error) {
+    for (size_t index = 0; index < recipe->source_count; index++) {
+        const Source *source = recipe->sources[index];
+        if (!write_string(store, item_key(run, "source_name", index), source->name, error) ||
+            !database_put(store, item_key(run, "source", index), source->text, source->length, error))
+            return false;
+    }
+    for (size_t index = 0; recipe->dataset && index < dataset_count(recipe->dataset); index++)
+        if (!write_binding(store, item_key(run, "data", index), recipe->dataset, error))
+            return false;
+    return write_strings(store, run, "do", recipe->forced, error) &&
+           write_strings(store, run, "given", recipe->given, error);
+}
+
+bool recipe_read(Store *store, int64_t run, Arena *arena, Dataset *dataset, Recipe *recipe, Error *error) {
+    Strings names;
+    size_t bindings = 0;
+    if (!read_strings(store, run, "source_name", arena, &names, error) ||
+        (dataset && !count_items(store, run, "data", &bindings, error)))
+        return false;
+    const Source **sources = ARENA_NEW(arena, const Source *, names.count);
+    *recipe = (Recipe){.sources = sources, .source_count = names.count, .dataset = dataset};
+    for (size_t index = 0; index < names.count; index++) {
+        Source *source = ARENA_NEW(arena, Source, 1);
+        source->name = names.items[index];
+        sources[index] = source;
+        if (!read_source(store, item_key(run, "source", index), arena, source, error))
+            return false;
+    }
+    for (size_t index = 0; index < bindings; index++)
+        if (!read_binding(store, item_key(run, "data", index), arena, dataset, error))
+            return false;
+    return read_strings(store, run, "do", arena, &recipe->forced, error) &&
+           read_strings(store, run, "given", arena, &recipe->given, error);
+}
