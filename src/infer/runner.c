@@ -35,7 +35,7 @@ typedef struct Task {
     size_t index;
     Chain *chain;
     Band *band;
-    Tally tally;
+    ChainTally tally;
     uint64_t steps, reported_steps;
     double next_tick, next_save;
 } Task;

@@ -7,7 +7,7 @@
 /* All that a sink was told of a chain, from which it goes on with the same bits. The checkpoint may be older
    than the last draw: the chain then repeats those transitions, and their draws are not delivered again. */
 typedef struct Bookmark {
-    Tally tally;
+    ChainTally tally;
     const Quantity *quantities;
     Cursor checkpoint;
 } Bookmark;

@@ -4,12 +4,12 @@
 #include "infer/band.h"
 
 /* How far a chain has come. */
-typedef struct Tally {
+typedef struct ChainTally {
     uint64_t draws, quantities;
     uint64_t gradients;
     uint64_t divergences, depth_limit_hits; /* among the draws */
     uint64_t checkpoint_steps;              /* the transitions before its last checkpoint; 0 if it has none */
-} Tally;
+} ChainTally;
 
 typedef struct Delivery {
     size_t chain;
@@ -17,7 +17,7 @@ typedef struct Delivery {
     const Band *band;
     size_t known_quantities;  /* those that earlier deliveries had */
     const Buffer *checkpoint; /* NULL if the last one stands */
-    Tally tally;
+    ChainTally tally;
 } Delivery;
 
 /* Called from any thread, but one at a time, and not again after a failure. */

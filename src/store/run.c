@@ -37,7 +37,7 @@ static bool read_quantities(Run *run, size_t index, Error *error) {
 /* A chain that never started has no tally. */
 static bool read_chain(Run *run, size_t index, Error *error) {
     RunFacts *facts = &run->facts;
-    Tally *tally = &run->chains[index].tally;
+    ChainTally *tally = &run->chains[index].tally;
     Key key = chain_key(run, PART_TALLY, index);
     Part part;
     if (!database_seek(run->store, key, &part, error))

@@ -8,7 +8,7 @@
 #define NO_COLUMN UINT32_MAX
 
 typedef struct StoredChain {
-    Tally tally;
+    ChainTally tally;
     uint32_t *quantities; /* by the chain's column */
     uint32_t *columns;    /* by quantity; NO_COLUMN if the chain never met it */
 } StoredChain;
