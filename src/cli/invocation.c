@@ -36,25 +36,36 @@ bool invocation_open_run(Invocation *call, Error *error) {
     return call->run;
 }
 
-bool invocation_summarize(Invocation *call, const Warnings *fresh, Error *error) {
-    SummaryRequest request = {invocation_texts(call, OPTION_ONLY), call->options[OPTION_HDI].fraction,
-                              call->options[OPTION_THREADS].whole};
+static bool print_summary(Invocation *call, Strings only, const Warnings *fresh, Error *error) {
+    SummaryRequest request = {only, call->options[OPTION_HDI].fraction, call->options[OPTION_THREADS].whole};
     Summary summary = {0};
     bool read = summary_read(&summary, call->run, &request, error);
-    if (read && call->options[OPTION_JSON].given) {
-        Buffer json = {0};
-        summary_json(&json, &summary);
-        terminal_print_line(&json);
-    } else if (read) {
-        summary_print(stdout, &summary, terminal_width(stdout));
+    if (read) {
+        if (call->options[OPTION_JSON].given) {
+            Buffer json = {0};
+            summary_json(&json, &summary);
+            terminal_print_line(&json);
+        } else {
+            summary_print(stdout, &summary, terminal_width(stdout));
+        }
+        if (fresh)
+            terminal_warn(fresh);
+        else
+            terminal_warn_texts(summary.facts->warnings);
+        terminal_warn(&summary.warnings);
     }
-    if (fresh)
-        terminal_warn(fresh);
-    else
-        terminal_warn_texts(run_facts(call->run)->warnings);
-    terminal_warn(&summary.warnings);
     summary_free(&summary);
     return read;
+}
+
+bool invocation_summarize(Invocation *call, const Warnings *fresh, Error *error) {
+    Strings only = invocation_texts(call, OPTION_ONLY);
+    if (print_summary(call, only, fresh, error))
+        return true;
+    /* A slip in --only must not cost the result of a run that may not be stored. */
+    if (fresh && only.count)
+        print_summary(call, (Strings){0}, fresh, &(Error){0});
+    return false;
 }
 
 void invocation_close(Invocation *call) {

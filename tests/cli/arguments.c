@@ -50,7 +50,6 @@ Test(arguments, faults_exit_1) {
         {"run examples/pooling.prob --data examples/pooling.csv", "--data fields=examples/pooling.csv"},
         {"run examples/coin.prob --do q=1", "--do"},
         {"run examples/coin.prob --given q=1", "--given"},
-        {"run examples/coin.prob --only favors_heads", "did you mean `favours_heads`?"},
         {"score examples/coin.prob", "`p`"},
         {"score examples/coin.prob --at p=0.5 --at q=1", "--at"},
         {"score examples/coin.prob --at 0.5", "ADDRESS=EXPR"},

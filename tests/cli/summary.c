@@ -61,6 +61,15 @@ Test(summary, long_families_fold_until_they_are_asked_for) {
     shell_close(&shell);
 }
 
+Test(summary, a_slip_in_only_does_not_cost_the_run) {
+    Shell shell = shell_open();
+    ShellResult result = shell_run(&shell, "prob examples/coin.prob --no-store --only favors_heads");
+    cr_expect_eq(result.status, 1);
+    EXPECT_HAS(result.err, "did you mean `favours_heads`?");
+    EXPECT_HAS(result.out, "\nfavours_heads");
+    shell_close(&shell);
+}
+
 Test(summary, each_kind_of_quantity) {
     Shell shell = shell_open();
     shell_write(&shell, "m.prob",
