@@ -1,0 +1,76 @@
+#include "generator.h"
+
+#include <string.h>
+
+/* A template's `$x` is replaced by an expansion of rule x. Every expression is a real, and may read `i`. */
+typedef struct Rule {
+    char name;
+    size_t leaves; /* how many of the forms, from the first, end the recursion */
+    const char *forms[28];
+} Rule;
+
+// clang-format off
+static const Rule RULES[] = {
+    {'E', 11, {"a", "b", "s", "x[i]", "u[g[i]]", "v[i]", "w[i % 3]", "0.7", "(-1.5)", "X[i] @ beta", "x[i] * a",
+               "($E + $E)", "($E - $E)", "($E + $E + $E)", "($E * $E)", "(2.5 * $E)", "($E / $P)", "tanh($E)",
+               "log($P)", "(if $C then $E else $E)", "max($E, $E)", "bend($E)", "sum([$E * beta[k] for k in 0..2])",
+               "log_sum_exp([$E, $E])", "abs($E + 0.1)", "softmax([$E, 0])[0]", "sort([$E, a])[1]"}},
+    {'P', 3, {"s", "1.3", "w[1]", "exp(tanh($E))", "(0.2 + ($E)^2)", "sqrt(1 + $P)", "(s + inv_logit($E))",
+              "(if $C then $P else $P)"}},
+    {'C', 3, {"x[i] > 0", "a > b", "g[i] == 1", "$E < $E", "($C and $C)", "(not $C or $C)"}},
+    {'D', 0, {"Normal($E, $P)", "Normal($E, s)", "Normal(a + b * x[i] + u[g[i]], s)", "StudentT(2 + $P, $E, $P)",
+              "Cauchy($E, $P)", "Logistic($E, $P)", "Truncated(Normal($E, 1 + $P), lower: -9)",
+              "Mixture(w, [Normal($E, $P), Laplace($E, s), Normal(0, 3)])",
+              "(if $C then Normal($E, $P) else Normal(1, $P))"}},
+    {'K', 0, {"Poisson(exp(tanh($E)))", "Poisson($P)", "NegativeBinomial($P, $P)", "Binomial(4, logit: $E)",
+              "Categorical(w)", "ZeroInflated(w[0], Poisson($P))", "Categorical(logits: [$E, $E, 0])"}},
+    {'S', 0, {"plate i in 0..n { observe y[i] + 0 ~ $D }",
+              "for i in 0..n { observe g[i] + 0 ~ $K }",
+              "plate i in 0..n { observe x[i] > 0 ~ Bernoulli(inv_logit($E)) }",
+              "plate i in 0..n { if $C { observe y[i] + 0 ~ $D } else { factor -($E)^2 } }",
+              "plate i in 0..n { if $C { let m = $E } else { let m = $E }; observe y[i] + 0 ~ Normal(m, s) }",
+              "plate i in 0..n { for j in 0..g[i] { factor -tanh($E * j) } }",
+              "for once in 0..1 { var h = a; for i in 0..n { h = 0.5 * h + tanh($E); observe y[i] + 0 ~ Normal(h, $P) } }",
+              "observe y + 0 ~ Normal(a + X @ beta + u[g], s)",
+              "observe y + 1e6 ~ Normal(1e6 + a + b * x + 1.000001 * s * x, 0.5)",
+              "plate i in 0..n { observe X[i] + 0 ~ MvNormal([$E, b], [[1 + s, 0.3], [0.3, 1 + w[0]]]) }",
+              "factor -sum(solve(cholesky([[2 + s, a / (1 + abs(a))], [a / (1 + abs(a)), 2]]), beta)^2)"}},
+};
+// clang-format on
+
+static const char PREAMBLE[] = "let x = [sin(3 * i + 1) for i in 0..n]\n"
+                               "let y = [2 * cos(7 * (i % 11)) for i in 0..n]\n"
+                               "let g = [i * i % 3 for i in 0..n]\n"
+                               "let X = [[x[i], cos(i)] for i in 0..n]\n"
+                               "fn bend(z) { if z < 0 { pure z / 2 }; pure log1p(z) }\n"
+                               "sample a ~ Normal(0, 2)\n"
+                               "sample s ~ Gamma(2, 2)\n"
+                               "sample b ~ Uniform(a - s, a + 1)\n"
+                               "sample w ~ Dirichlet([2, 3, s + 1])\n"
+                               "sample beta[0..2] ~ StudentT(4, 0, 1)\n"
+                               "sample u[levels(g)] ~ Normal(a, s)\n"
+                               "for t in 0..n { sample v[t] ~ Normal(if t == 0 then 0 else v[t - 1], 1) }\n";
+
+static void expand(Buffer *source, const char *form, Random *random, unsigned depth) {
+    for (; *form; form++) {
+        if (*form != '$') {
+            buffer_append(source, form, 1);
+            continue;
+        }
+        const Rule *rule = RULES;
+        for (form++; rule->name != *form;)
+            rule++;
+        size_t count = 0;
+        while (count < COUNT_OF(rule->forms) && rule->forms[count])
+            count++;
+        expand(source, rule->forms[random_below(random, depth > 3 && rule->leaves ? rule->leaves : count)],
+               random, depth + 1);
+    }
+}
+
+void generate_program(Buffer *source, uint64_t seed) {
+    Random random = random_stream((RandomKey){.seed = seed});
+    static const unsigned ROWS[] = {2, 7, 16, 41};
+    buffer_format(source, "let n = %u\n%s", ROWS[random_below(&random, COUNT_OF(ROWS))], PREAMBLE);
+    expand(source, "$S\n$S\n$S\npure {r: [$E for i in 0..2], above: a > b}\n", &random, 0);
+}

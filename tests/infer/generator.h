@@ -1,0 +1,6 @@
+/* Random programs whose choices are all continuous, so that they can be staged. */
+#pragma once
+
+#include "base/base.h"
+
+void generate_program(Buffer *source, uint64_t seed);
