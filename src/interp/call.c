@@ -55,7 +55,7 @@ bool call_closure(Walker *walker, Task *task, Error *error) {
     }
     if (!walker_count_step(walker, error))
         return false;
-    Value callee = frame_new(function, value_retain(walker->frame));
+    Value callee = frame_open(function, value_retain(walker->frame));
     Value *slots = frame_slots(frame_of(callee));
     if (!bind_arguments(function, task->node, operands, slots, error)) {
         value_release(callee);

@@ -12,7 +12,7 @@ static Frame *allocate(const Function *function, size_t task_capacity, size_t st
     return frame;
 }
 
-Value frame_new(const Function *function, Value caller) {
+Value frame_open(const Function *function, Value caller) {
     Frame *frame = allocate(function, FIRST_TASKS, FIRST_STACK);
     *frame_caller(frame) = caller;
     if (caller.type) {

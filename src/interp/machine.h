@@ -113,7 +113,7 @@ static inline void walker_mark_site(const Walker *walker, const Node *node) {
 
 /* frame.c */
 /* Takes the caller. The new frame has its TASK_BODY. */
-Value frame_new(const Function *function, Value caller);
+Value frame_open(const Function *function, Value caller);
 /* May move the frame, and so every pointer into it. */
 Task *task_begin(Walker *walker, TaskKind kind, const Node *node, size_t operand_count);
 

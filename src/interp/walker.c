@@ -20,7 +20,7 @@ bool error_unstageable(Error *error, const char *reason) {
 }
 
 Walker walker_start(World *world) {
-    return (Walker){.world = world, .frame = frame_new(world->model->program->main, NO_VALUE)};
+    return (Walker){.world = world, .frame = frame_open(world->model->program->main, NO_VALUE)};
 }
 
 Walker walker_fork(const Walker *walker) {
