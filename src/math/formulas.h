@@ -31,6 +31,13 @@ FORMULA(divide) {
     return quotient;
 }
 
+FORMULA(multiply_add) {
+    slope[0] = x[1];
+    slope[1] = x[0];
+    slope[2] = lanes_of(1);
+    return x[0] * x[1] + x[2];
+}
+
 FORMULA(negate) {
     slope[0] = lanes_of(-1);
     return -x[0];

@@ -12,6 +12,7 @@ enum { OPERAND_LIMIT = 4 };
     X(SUBTRACT, subtract, 2)                                                                                 \
     X(MULTIPLY, multiply, 2)                                                                                 \
     X(DIVIDE, divide, 2)                                                                                     \
+    X(MULTIPLY_ADD, multiply_add, 3)                                                                         \
     X(NEGATE, negate, 1)                                                                                     \
     X(SQUARE, square, 1)                                                                                     \
     X(POWER, power, 2)                                                                                       \

@@ -1,0 +1,104 @@
+#include "graph/plan.h"
+
+#include "graph/passes.h"
+#include "graph/routine.h"
+
+#include <string.h>
+
+struct Plan {
+    Routine density, outputs;
+    const Runner *runner;
+};
+
+struct Evaluator {
+    const Plan *plan;
+    Workspace density, outputs;
+};
+
+static const struct {
+    Pass pass;
+    void (*run)(Graph *graph);
+} pipeline[] = {
+    {PASS_COLLAPSE_AFFINE, pass_shorten_recurrences},
+    {PASS_COLLAPSE_AFFINE, pass_collapse_affine},
+    {PASS_MERGE_ROWS, pass_merge_rows},
+    {PASS_SUFFICIENT_STATISTICS, pass_sufficient_statistics},
+};
+
+static Routine compile(Graph *graph, unsigned passes) {
+    graph->pinned = false;
+    for (size_t index = 0; index < COUNT_OF(pipeline); index++)
+        if (passes & pipeline[index].pass) {
+            regroup_drop_dead_rows(graph);
+            pipeline[index].run(graph);
+        }
+    regroup_drop_dead_rows(graph);
+    regroup_for_vectors(graph);
+    return routine_new(graph);
+}
+
+Plan *plan_compile(Graph *graph, unsigned passes, InstructionSet instructions) {
+    Plan *plan = NEW(Plan, 1);
+    plan->outputs = compile(regroup_take_outputs(graph), passes);
+    plan->density = compile(graph, passes);
+    plan->runner = LANES_PICK(graph_runner, instructions);
+    return plan;
+}
+
+void plan_free(Plan *plan) {
+    if (!plan)
+        return;
+    routine_free(&plan->density);
+    routine_free(&plan->outputs);
+    free(plan);
+}
+
+PlanFacts plan_facts(const Plan *plan) {
+    const Routine *density = &plan->density;
+    return (PlanFacts){density->input_count, plan->outputs.outputs.count, density->node_count,
+                       density->scalar_count, density->cost};
+}
+
+static Workspace workspace_new(const Routine *routine) {
+    size_t slots = padded_rows(routine->values.count);
+    double *memory = memory_new_aligned(2 * slots + routine->slopes.count, sizeof *memory);
+    memcpy(memory, routine->values.items, routine->values.count * sizeof *memory);
+    if (routine->slopes.count)
+        memcpy(memory + 2 * slots, routine->slopes.items, routine->slopes.count * sizeof *memory);
+    return (Workspace){memory, memory + slots, memory + 2 * slots, 0};
+}
+
+Evaluator *evaluator_new(const Plan *plan) {
+    Evaluator *evaluator = memory_new_aligned(1, sizeof *evaluator);
+    *evaluator = (Evaluator){plan, workspace_new(&plan->density), workspace_new(&plan->outputs)};
+    return evaluator;
+}
+
+void evaluator_free(Evaluator *evaluator) {
+    if (!evaluator)
+        return;
+    free(evaluator->density.values);
+    free(evaluator->outputs.values);
+    free(evaluator);
+}
+
+double evaluator_gradient(Evaluator *evaluator, const double *position, double *gradient) {
+    const Plan *plan = evaluator->plan;
+    double log_density = plan->runner->run(&plan->density, &evaluator->density, position);
+    if (plan->density.input_count)
+        memcpy(gradient, evaluator->density.adjoints, plan->density.input_count * sizeof *gradient);
+    return log_density;
+}
+
+bool evaluator_blame(const Evaluator *evaluator, uint32_t *site) {
+    if (evaluator->density.failure)
+        *site = (uint32_t)evaluator->density.failure;
+    return evaluator->density.failure;
+}
+
+void evaluator_outputs(Evaluator *evaluator, const double *position, double *outputs) {
+    const Routine *routine = &evaluator->plan->outputs;
+    evaluator->plan->runner->run(routine, &evaluator->outputs, position);
+    for (size_t index = 0; index < routine->outputs.count; index++)
+        outputs[index] = evaluator->outputs.values[routine->outputs.items[index]];
+}

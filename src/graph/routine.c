@@ -1,0 +1,391 @@
+/* Gives a schedule's rows their slots, and its turns their steps. */
+#include "graph/routine.h"
+
+#include <string.h>
+
+/* The gap keeps blocks from sharing cache sets. */
+enum { BLOCK_SLOTS = BLOCK_ROWS + ROW_PADDING, POOLED_ROWS = BLOCK_ROWS / 2 };
+
+typedef struct Lowering {
+    Graph *graph;
+    Schedule schedule;
+    Routine routine;
+    RowCounts slots;
+    Step *steps;               /* by task */
+    const double ***constants; /* by node and column, where they vary */
+    VECTOR(uint32_t) spare_blocks;
+    const double *last_weights;
+    size_t last_weight_count;
+} Lowering;
+
+static uint32_t slot_of(const Lowering *lowering, Symbol symbol) {
+    return *row_count(&lowering->slots, symbol);
+}
+
+static uint32_t new_slots(Routine *routine, size_t count) {
+    size_t first = routine->values.count;
+    VECTOR_EXTEND(routine->values, first + count);
+    return (uint32_t)first;
+}
+
+static uint32_t new_block_slots(Lowering *lowering, size_t rows) {
+    if (rows >= POOLED_ROWS && lowering->spare_blocks.count)
+        return lowering->spare_blocks.items[--lowering->spare_blocks.count];
+    Routine *routine = &lowering->routine;
+    VECTOR_EXTEND(routine->values, padded_rows(routine->values.count));
+    return new_slots(routine, rows >= POOLED_ROWS ? BLOCK_SLOTS : padded_rows(rows));
+}
+
+static uint32_t real_slot(Lowering *lowering, Real real) {
+    if (real.symbol)
+        return slot_of(lowering, real.symbol);
+    VECTOR_PUSH(lowering->routine.values, real.number);
+    return (uint32_t)lowering->routine.values.count - 1;
+}
+
+/* An aligned copy with zeros for padding, which the routine owns. */
+static void *padded_copy(Routine *routine, const void *words, size_t count, size_t padded_count) {
+    void *copy = memcpy(memory_new_aligned(padded_count, sizeof(Word)), words, count * sizeof(Word));
+    VECTOR_PUSH(routine->arrays, copy);
+    return copy;
+}
+
+static void place_fixed_rows(Lowering *lowering) {
+    Routine *routine = &lowering->routine;
+    const Schedule *schedule = &lowering->schedule;
+    for (size_t row = 0; row < routine->input_count; row++)
+        lowering->slots.nodes[INPUT_NODE][row] = new_slots(routine, 1);
+    for (size_t index = 0; index < schedule->scalars.count; index++)
+        *row_count(&lowering->slots, schedule->scalars.items[index]) = new_slots(routine, 1);
+    for (size_t index = 0; index < schedule->tasks.count; index++) {
+        const Task *task = &schedule->tasks.items[index];
+        if (task->kind == TASK_MATRIX)
+            lowering->slots.nodes[task->node->id][task->first] =
+                new_slots(routine, 1 + matrix_sizes(task->node->type.matrix, task->node->type.shape).result);
+    }
+    for (size_t id = 0; id < lowering->graph->nodes.count; id++) {
+        const Node *node = lowering->graph->nodes.items[id];
+        for (size_t row = 0; node->type.kind == NODE_ELEMENT && row < node->rows; row++)
+            lowering->slots.nodes[id][row] = slot_of(lowering, node_operand(node, row, 0).symbol) + 1 +
+                                             (uint32_t)node_operand(node, row, 1).number;
+    }
+    routine->fixed_count = padded_rows(routine->values.count + !routine->values.count);
+    VECTOR_EXTEND(routine->values, routine->fixed_count);
+}
+
+static bool is_in_blocks(const Lowering *lowering, const Node *node) {
+    TaskKind kind = lowering->schedule.tasks.items[lowering->schedule.task_of.nodes[node->id][0]].kind;
+    return kind == TASK_BLOCK || kind == TASK_SCAN;
+}
+
+static void mark_fixed_rows(Lowering *lowering, const Node *node) {
+    Routine *routine = &lowering->routine;
+    for (size_t row = 0; row < node->rows; row++) {
+        uint32_t slot = lowering->slots.nodes[node->id][row];
+        if (node_is_term(node, row))
+            routine->weights[slot] = weight_sum(routine->weights[slot], node->weights[row]);
+        if (node_is_checked(node, row))
+            VECTOR_PUSH(routine->checks, (SlotCheck){slot, node->checks[row]});
+    }
+}
+
+/* One column at a time, so that the data are never held twice. A scan's blocks may start at any row. */
+static void take_constants(Lowering *lowering, Node *node) {
+    const double **taken = lowering->constants[node->id] = NEW(const double *, node->type.width);
+    for (size_t index = 0; index < node->type.width; index++) {
+        Column *column = &node->columns[index];
+        if (!column->constant || !column->items)
+            continue;
+        taken[index] = padded_copy(&lowering->routine, column->items, node->rows, node->rows + ROW_PADDING);
+        free(column->items);
+        column->items = NULL;
+    }
+}
+
+static Operand block_operand(Lowering *lowering, const Column *column, const Task *task) {
+    const double *numbers = lowering->constants[task->node->id][column - task->node->columns];
+    if (numbers)
+        return (Operand){ACCESS_NUMBERS, .numbers = numbers + task->first};
+    if (column->constant)
+        return (Operand){ACCESS_NUMBER, .number = column->first.number};
+    uint32_t slots[BLOCK_ROWS] = {0};
+    size_t rows = column_is_uniform(column) ? 1 : task->count;
+    bool same = true, consecutive = true;
+    for (size_t row = 0; row < rows; row++) {
+        slots[row] = slot_of(lowering, column_at(column, task->first + row).symbol);
+        same &= slots[row] == slots[0];
+        consecutive &= slots[row] == slots[0] + row;
+    }
+    if (same || consecutive)
+        return (Operand){same ? ACCESS_SLOT : ACCESS_RUN, .slot = slots[0]};
+    for (size_t row = rows; row < padded_rows(rows); row++)
+        slots[row] = slots[row % rows];
+    lowering->routine.cost += 0.7 * (double)rows;
+    return (Operand){ACCESS_GATHER,
+                     .slots = arena_copy(&lowering->routine.arena, slots, padded_rows(rows), sizeof *slots)};
+}
+
+static bool passes_adjoint(const Node *node, size_t index) {
+    if (node->columns[index].constant || node->type.kind != NODE_APPLY)
+        return !node->columns[index].constant;
+    return !operation_is_step(node->type.operation) && (node->type.operation != OP_SELECT || index > 0);
+}
+
+/* In rough nanoseconds for one row of a vector, forwards and back. */
+static double row_cost(const Node *node) {
+    Operation operation = node->type.operation;
+    if (node->type.kind == NODE_LINEAR)
+        return 0.05 * (double)node->type.width;
+    if (operation > OP_OR || operation == OP_POWER || operation == OP_MODULO)
+        return 6;
+    return operation >= OP_EXP && operation <= OP_LOG_ADD_EXP ? 1.3 : 0.3;
+}
+
+static void lower_operands(Lowering *lowering, const Task *task, Block *block) {
+    const Node *node = task->node;
+    block->operand_count = (uint32_t)node->type.width;
+    for (size_t index = 0; index < node->type.width; index++) {
+        Operand *operand = &block->operands[index];
+        if (task->kind == TASK_SCAN && index == 1)
+            *operand =
+                (Operand){ACCESS_SLOT, .slot = slot_of(lowering, node_operand(node, task->first, 1).symbol)};
+        else
+            *operand = block_operand(lowering, &node->columns[index], task);
+        if (task->kind == TASK_BLOCK && task->differentiated && passes_adjoint(node, index))
+            operand->slopes = new_block_slots(lowering, task->count);
+    }
+}
+
+static int term_rank(const LinearTerm *term) {
+    return term->atom.access != ACCESS_SLOT ? 2 : term->coefficient.access == ACCESS_NUMBERS;
+}
+
+static void lower_terms(Lowering *lowering, const Task *task, Block *block) {
+    const Column *columns = task->node->columns;
+    size_t count = task->node->type.width / 2;
+    LinearTerm *terms = NEW(LinearTerm, count),
+               *next = ARENA_NEW(&lowering->routine.arena, LinearTerm, count);
+    block->operands[0] = block_operand(lowering, columns, task);
+    for (size_t index = 0; index < count; index++)
+        terms[index] = (LinearTerm){block_operand(lowering, &columns[1 + 2 * index], task),
+                                    block_operand(lowering, &columns[2 + 2 * index], task)};
+    const LinearTerm **starts[] = {&block->terms, &block->dense_terms, &block->other_terms};
+    for (int rank = 0; rank < 3; rank++) {
+        *starts[rank] = next;
+        for (size_t index = 0; index < count; index++)
+            if (term_rank(&terms[index]) == rank)
+                *next++ = terms[index];
+    }
+    block->end_term = next;
+    free(terms);
+}
+
+static bool any_word(const void *words, size_t count) {
+    static const Word zeros[BLOCK_ROWS];
+    return memcmp(words, zeros, count * sizeof *zeros) != 0;
+}
+
+/* Blocks often have the same weights, which then stay in the cache. */
+static void lower_marks(Lowering *lowering, const Task *task, Block *block) {
+    const Node *node = task->node;
+    size_t count = task->count;
+    if (node->checks && any_word(node->checks + task->first, count))
+        block->checks =
+            padded_copy(&lowering->routine, node->checks + task->first, count, padded_rows(count));
+    if (!node->weights || !any_word(node->weights + task->first, count))
+        return;
+    const void *weights = node->weights + task->first;
+    if (count != lowering->last_weight_count ||
+        memcmp(weights, lowering->last_weights, count * sizeof(Word)) != 0)
+        lowering->last_weights = padded_copy(&lowering->routine, weights, count, padded_rows(count));
+    lowering->last_weight_count = count;
+    block->weights = lowering->last_weights;
+}
+
+static Step lower_block(Lowering *lowering, const Task *task) {
+    const Node *node = task->node;
+    Block *block = ARENA_NEW(&lowering->routine.arena, Block, 1);
+    *block = (Block){new_block_slots(lowering, task->count), (uint32_t)task->count, node->type.operation,
+                     .read = task->readers || task->kind == TASK_SCAN};
+    for (uint32_t row = 0; row < task->count; row++)
+        lowering->slots.nodes[node->id][task->first + row] = block->slot + row;
+    StepKind kind = task->kind == TASK_SCAN          ? STEP_SCAN
+                    : node->type.kind == NODE_LINEAR ? STEP_LINEAR
+                                                     : STEP_APPLY;
+    if (kind == STEP_LINEAR)
+        lower_terms(lowering, task, block);
+    else
+        lower_operands(lowering, task, block);
+    lower_marks(lowering, task, block);
+    lowering->routine.cost += 10 + (double)task->count * (kind == STEP_SCAN ? 2.5 : row_cost(node));
+    return (Step){kind, .block = block};
+}
+
+static void release_block(Lowering *lowering, const Block *block) {
+    if (block->rows < POOLED_ROWS)
+        return;
+    VECTOR_PUSH(lowering->spare_blocks, block->slot);
+    for (size_t index = 0; index < block->operand_count; index++)
+        if (block->operands[index].slopes)
+            VECTOR_PUSH(lowering->spare_blocks, block->operands[index].slopes);
+}
+
+typedef struct TapeWriter {
+    VECTOR(uint32_t) code;
+    VECTOR(Edge) edges;
+} TapeWriter;
+
+static void write_instruction(Lowering *lowering, TapeWriter *writer, Symbol symbol) {
+    Routine *routine = &lowering->routine;
+    const Node *node = graph_source(lowering->graph, symbol);
+    uint32_t row = symbol_row(symbol), result = slot_of(lowering, symbol);
+    bool linear = node->type.kind == NODE_LINEAR;
+    VECTOR_PUSH(writer->code, linear ? TAPE_LINEAR : node->type.operation);
+    VECTOR_PUSH(writer->code, result);
+    if (linear)
+        VECTOR_PUSH(writer->code, (uint32_t)node->type.width / 2);
+    for (size_t index = 0; index < node->type.width; index++) {
+        Real operand = node_operand(node, row, index);
+        if (!linear || !operand.symbol)
+            VECTOR_PUSH(routine->slopes, operand.number);
+        if (linear && !operand.symbol)
+            continue;
+        uint32_t slot = real_slot(lowering, operand);
+        VECTOR_PUSH(writer->code, slot);
+        if (passes_adjoint(node, index))
+            VECTOR_PUSH(writer->edges, (Edge){result, slot, (uint32_t)routine->slopes.count - 1});
+    }
+    routine->cost += 10 * row_cost(node);
+}
+
+static Step lower_tape(Lowering *lowering, const Task *task) {
+    Arena *arena = &lowering->routine.arena;
+    TapeWriter writer = {0};
+    Tape *tape = ARENA_NEW(arena, Tape, 1);
+    tape->first_slope = lowering->routine.slopes.count;
+    for (size_t index = 0; index < task->count; index++)
+        write_instruction(lowering, &writer, lowering->schedule.scalars.items[task->first + index]);
+    tape->code = arena_copy(arena, writer.code.items, writer.code.count, sizeof(uint32_t));
+    tape->end_code = tape->code + writer.code.count;
+    tape->edges = arena_copy(arena, writer.edges.items, writer.edges.count, sizeof(Edge));
+    tape->end_edge = tape->edges + writer.edges.count;
+    free(writer.code.items);
+    free(writer.edges.items);
+    return (Step){STEP_TAPE, .tape = tape};
+}
+
+static bool lies_in_order(const Lowering *lowering, const Task *task, size_t first, size_t count) {
+    const Node *node = task->node;
+    Symbol start = count ? node_operand(node, task->first, first).symbol : 0;
+    for (size_t entry = 0; start && entry < count; entry++) {
+        Symbol symbol = node_operand(node, task->first, first + entry).symbol;
+        if ((first || matrix_reads(node->type.matrix, node->type.shape, entry)) &&
+            (!symbol || slot_of(lowering, symbol) != slot_of(lowering, start) + entry))
+            return false;
+    }
+    return start;
+}
+
+typedef VECTOR(Move) Moves;
+
+static uint32_t matrix_operand(Lowering *lowering, const Task *task, size_t first, size_t count,
+                               Moves *moves) {
+    if (lies_in_order(lowering, task, first, count))
+        return slot_of(lowering, node_operand(task->node, task->first, first).symbol);
+    uint32_t slot = new_slots(&lowering->routine, count);
+    for (uint32_t entry = 0; entry < count; entry++) {
+        Real operand = node_operand(task->node, task->first, first + entry);
+        lowering->routine.values.items[slot + entry] = operand.number;
+        if (operand.symbol)
+            VECTOR_PUSH(*moves, (Move){slot_of(lowering, operand.symbol), slot + entry});
+    }
+    return slot;
+}
+
+static Step lower_matrix(Lowering *lowering, const Task *task) {
+    Routine *routine = &lowering->routine;
+    const NodeType *type = &task->node->type;
+    MatrixSizes sizes = matrix_sizes(type->matrix, type->shape);
+    MatrixStep *step = ARENA_NEW(&routine->arena, MatrixStep, 1);
+    *step =
+        (MatrixStep){type->matrix, type->shape, .held = lowering->slots.nodes[task->node->id][task->first]};
+    step->scratch = new_slots(routine, matrix_scratch_size(type->matrix, type->shape));
+    Moves moves = {0};
+    step->first_own = (uint32_t)routine->values.count;
+    step->left = matrix_operand(lowering, task, 0, sizes.left, &moves);
+    step->right = matrix_operand(lowering, task, sizes.left, sizes.right, &moves);
+    step->own_count = (uint32_t)routine->values.count - step->first_own;
+    step->moves = arena_copy(&routine->arena, moves.items, moves.count, sizeof(Move));
+    step->end_move = step->moves + moves.count;
+    free(moves.items);
+    size_t passes = type->matrix == MATRIX_CHOLESKY ? type->shape.rows / 3 : type->shape.columns;
+    routine->cost += 40 + (double)sizes.left * (2 + 0.3 * (double)passes);
+    return (Step){STEP_MATRIX, .matrix = step};
+}
+
+static void lower_turn(Lowering *lowering, Turn turn) {
+    const Task *task = &lowering->schedule.tasks.items[turn.task];
+    Step *step = &lowering->steps[turn.task];
+    if (task->kind == TASK_INPUTS)
+        return;
+    if (!turn.backwards)
+        *step = task->kind == TASK_TAPE     ? lower_tape(lowering, task)
+                : task->kind == TASK_MATRIX ? lower_matrix(lowering, task)
+                                            : lower_block(lowering, task);
+    step->backwards = turn.backwards;
+    if (!turn.backwards || task->differentiated)
+        VECTOR_PUSH(lowering->routine.steps, *step);
+    if (turn.backwards && (task->kind == TASK_BLOCK || task->kind == TASK_SCAN) &&
+        !lowering->graph->outputs.count)
+        release_block(lowering, step->block);
+}
+
+Routine routine_new(Graph *graph) {
+    Lowering lowering = {graph, schedule_new(graph), .slots = row_counts_new(graph)};
+    Routine *routine = &lowering.routine;
+    const Schedule *schedule = &lowering.schedule;
+    *routine = (Routine){.input_count = graph->nodes.items[INPUT_NODE]->rows,
+                         .constant = graph->constant,
+                         .failure = graph->failure,
+                         .node_count = schedule->vector_node_count,
+                         .scalar_count = schedule->scalars.count};
+    lowering.constants = NEW(const double **, graph->nodes.count);
+    place_fixed_rows(&lowering);
+    routine->cost = 10 + 0.1 * (double)routine->fixed_count;
+    routine->weights = memory_new_aligned(routine->fixed_count, sizeof(double));
+    for (size_t id = 0; id < graph->nodes.count; id++) {
+        Node *node = graph->nodes.items[id];
+        if (node->rows && is_in_blocks(&lowering, node))
+            take_constants(&lowering, node);
+        else
+            mark_fixed_rows(&lowering, node);
+    }
+    lowering.steps = NEW(Step, schedule->tasks.count);
+    for (size_t index = 0; index < schedule->turns.count; index++)
+        lower_turn(&lowering, schedule->turns.items[index]);
+    for (size_t index = 0; index < graph->outputs.count; index++)
+        VECTOR_PUSH(routine->outputs, real_slot(&lowering, graph->outputs.items[index]));
+    new_slots(routine, ROW_PADDING); /* a run may be read past its end */
+    for (size_t id = 0; id < graph->nodes.count; id++)
+        free(lowering.constants[id]);
+    free(lowering.constants);
+    free(lowering.steps);
+    free(lowering.spare_blocks.items);
+    row_counts_free(&lowering.slots);
+    schedule_free(&lowering.schedule);
+    graph_free(graph);
+    return *routine;
+}
+
+void routine_free(Routine *routine) {
+    for (size_t index = 0; index < routine->arrays.count; index++)
+        free(routine->arrays.items[index]);
+    free(routine->arrays.items);
+    free(routine->steps.items);
+    free(routine->weights);
+    free(routine->checks.items);
+    free(routine->outputs.items);
+    free(routine->values.items);
+    free(routine->slopes.items);
+    arena_free(&routine->arena);
+}

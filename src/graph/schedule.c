@@ -1,0 +1,220 @@
+#include "graph/schedule.h"
+
+enum { FEWEST_VECTOR_ROWS = 4, SHORTEST_SCAN = 8 };
+
+typedef struct Scheduler {
+    const Graph *graph;
+    Schedule schedule;
+    uint32_t tape;         /* the latest tape, or 0 */
+    uint32_t *last_reader; /* by task */
+} Scheduler;
+
+static uint32_t add_task(Schedule *schedule, TaskKind kind, Node *node, size_t first, size_t count) {
+    uint32_t task = (uint32_t)schedule->tasks.count;
+    VECTOR_PUSH(schedule->tasks, (Task){kind, node, first, .count = count});
+    for (size_t row = first; row < first + count; row++)
+        schedule->task_of.nodes[node->id][row] = task;
+    return task;
+}
+
+/* A row joins the latest tape, unless it reads a task that came since. */
+static void add_scalar(Scheduler *scheduler, const Node *node, uint32_t row) {
+    Schedule *schedule = &scheduler->schedule;
+    bool joins = scheduler->tape;
+    EACH_SYMBOL_COLUMN(column, node)
+        joins &= *row_count(&schedule->task_of, column_at(column, row).symbol) <= scheduler->tape;
+    if (!joins)
+        scheduler->tape = add_task(schedule, TASK_TAPE, NULL, schedule->scalars.count, 0);
+    VECTOR_PUSH(schedule->scalars, symbol_at(node, row));
+    schedule->tasks.items[scheduler->tape].count++;
+    schedule->task_of.nodes[node->id][row] = scheduler->tape;
+}
+
+static void add_rows(Scheduler *scheduler, const Run *run) {
+    Schedule *schedule = &scheduler->schedule;
+    Node *node = run->node;
+    EACH_ROW(row, run) {
+        if (node->type.kind == NODE_MATRIX)
+            add_task(schedule, TASK_MATRIX, node, row, 1);
+        else if (node->type.kind == NODE_ELEMENT)
+            schedule->task_of.nodes[node->id][row] =
+                *row_count(&schedule->task_of, node_operand(node, row, 0).symbol);
+        else if (node->type.kind != NODE_INPUT)
+            add_scalar(scheduler, node, row);
+    }
+}
+
+static bool continues_scan(const Node *node, uint32_t row) {
+    return row && node_operand(node, row, 1).symbol == symbol_at(node, row - 1);
+}
+
+static bool is_scan(const Node *node) {
+    if (!node_applies(node, OP_MULTIPLY_ADD) || node->columns[1].constant)
+        return false;
+    size_t chains = 0;
+    for (uint32_t row = 0; row < node->rows; row++) {
+        chains += !continues_scan(node, row);
+        if (symbol_node(node_operand(node, row, 0).symbol) == node->id ||
+            symbol_node(node_operand(node, row, 2).symbol) == node->id)
+            return false;
+    }
+    return SHORTEST_SCAN * chains <= node->rows;
+}
+
+static void add_blocks(Schedule *schedule, TaskKind kind, Node *node) {
+    schedule->vector_node_count++;
+    for (uint32_t first = 0, end = 1; first < node->rows; first = end++) {
+        while (end < node->rows && end - first < BLOCK_ROWS &&
+               (kind == TASK_BLOCK || continues_scan(node, end)))
+            end++;
+        add_task(schedule, kind, node, first, end - first);
+    }
+}
+
+static void add_component(Scheduler *scheduler, const Order *order, const Component *component) {
+    Node *node = order->runs.items[component->first_run].node;
+    bool vector = node->type.kind == NODE_APPLY || node->type.kind == NODE_LINEAR;
+    if (!component->depth && vector && node->rows >= FEWEST_VECTOR_ROWS)
+        add_blocks(&scheduler->schedule, TASK_BLOCK, node);
+    else if (component->end_run - component->first_run == 1 && is_scan(node))
+        add_blocks(&scheduler->schedule, TASK_SCAN, node);
+    else
+        EACH_RUN(run, order, component)
+            add_rows(scheduler, run);
+}
+
+static void link_rows(Scheduler *scheduler, uint32_t task, const Node *node, size_t first, size_t count) {
+    Schedule *schedule = &scheduler->schedule;
+    EACH_SYMBOL_COLUMN(column, node) {
+        for (size_t row = first; row < first + (column_is_uniform(column) ? 1 : count); row++) {
+            uint32_t source = *row_count(&schedule->task_of, column_at(column, row).symbol);
+            if (source == task || scheduler->last_reader[source] == task)
+                continue;
+            scheduler->last_reader[source] = task;
+            schedule->tasks.items[source].readers++;
+            VECTOR_PUSH(schedule->sources, source);
+        }
+    }
+}
+
+static void link_tasks(Scheduler *scheduler) {
+    Schedule *schedule = &scheduler->schedule;
+    scheduler->last_reader = NEW(uint32_t, schedule->tasks.count);
+    for (uint32_t index = 1; index < schedule->tasks.count; index++) {
+        Task *task = &schedule->tasks.items[index];
+        task->first_source = schedule->sources.count;
+        if (task->kind != TASK_TAPE)
+            link_rows(scheduler, index, task->node, task->first, task->count);
+        for (size_t scalar = 0; task->kind == TASK_TAPE && scalar < task->count; scalar++) {
+            Symbol symbol = schedule->scalars.items[task->first + scalar];
+            link_rows(scheduler, index, graph_source(scheduler->graph, symbol), symbol_row(symbol), 1);
+        }
+        task->end_source = schedule->sources.count;
+    }
+    free(scheduler->last_reader);
+}
+
+static void find_differentiated(Schedule *schedule, const Graph *graph) {
+    for (size_t id = 0; id < graph->nodes.count; id++)
+        for (size_t row = 0; graph->nodes.items[id]->weights && row < graph->nodes.items[id]->rows; row++)
+            if (node_is_term(graph->nodes.items[id], row))
+                schedule->tasks.items[schedule->task_of.nodes[id][row]].differentiated = true;
+    for (size_t index = schedule->tasks.count; index-- > 0;) {
+        Task *task = &schedule->tasks.items[index];
+        if (task->node && task->node->type.kind == NODE_APPLY &&
+            operation_is_step(task->node->type.operation))
+            task->differentiated = false;
+        for (size_t source = task->first_source; task->differentiated && source < task->end_source; source++)
+            schedule->tasks.items[schedule->sources.items[source]].differentiated = true;
+    }
+}
+
+/* A depth-first walk from the tasks that nothing reads. */
+typedef struct Walk {
+    Schedule *schedule;
+    size_t *sources_seen, *readers_done; /* by task */
+    bool *started;
+    VECTOR(uint32_t) stack;
+} Walk;
+
+static void walk_forwards(Walk *walk, uint32_t sink) {
+    Schedule *schedule = walk->schedule;
+    VECTOR_PUSH(walk->stack, sink);
+    while (walk->stack.count) {
+        uint32_t index = walk->stack.items[walk->stack.count - 1];
+        const Task *task = &schedule->tasks.items[index];
+        size_t next = task->first_source + walk->sources_seen[index]++;
+        if (next == task->end_source) {
+            VECTOR_PUSH(schedule->turns, (Turn){index, false});
+            walk->stack.count--;
+        } else if (!walk->started[schedule->sources.items[next]]) {
+            walk->started[schedule->sources.items[next]] = true;
+            VECTOR_PUSH(walk->stack, schedule->sources.items[next]);
+        }
+    }
+}
+
+static void walk_backwards(Walk *walk, uint32_t sink) {
+    Schedule *schedule = walk->schedule;
+    VECTOR_PUSH(walk->stack, sink);
+    while (walk->stack.count) {
+        uint32_t index = walk->stack.items[--walk->stack.count];
+        const Task *task = &schedule->tasks.items[index];
+        VECTOR_PUSH(schedule->turns, (Turn){index, true});
+        for (size_t next = task->first_source; next < task->end_source; next++) {
+            uint32_t source = schedule->sources.items[next];
+            if (++walk->readers_done[source] == schedule->tasks.items[source].readers)
+                VECTOR_PUSH(walk->stack, source);
+        }
+    }
+}
+
+static int compare_words(const void *first, const void *second) {
+    uint64_t left = *(const uint64_t *)first, right = *(const uint64_t *)second;
+    return (left > right) - (left < right);
+}
+
+/* Sinks go by how far along their axis they lie, so that nodes over one axis advance together. */
+static void order_turns(Schedule *schedule) {
+    size_t count = schedule->tasks.count, sink_count = 0;
+    uint64_t *sinks = NEW(uint64_t, count);
+    for (size_t index = 0; index < count; index++) {
+        const Task *task = &schedule->tasks.items[index];
+        uint64_t progress = task->node && task->first ? ((uint64_t)task->first << 32) / task->node->rows : 0;
+        if (!task->readers)
+            sinks[sink_count++] = progress << 32 | index;
+    }
+    qsort(sinks, sink_count, sizeof *sinks, compare_words);
+    Walk walk = {schedule, NEW(size_t, count), NEW(size_t, count), .started = NEW(bool, count)};
+    for (size_t index = 0; index < sink_count; index++) {
+        walk_forwards(&walk, (uint32_t)sinks[index]);
+        walk_backwards(&walk, (uint32_t)sinks[index]);
+    }
+    free(walk.sources_seen);
+    free(walk.readers_done);
+    free(walk.started);
+    free(walk.stack.items);
+    free(sinks);
+}
+
+Schedule schedule_new(const Graph *graph) {
+    Scheduler scheduler = {graph, .schedule.task_of = row_counts_new(graph)};
+    Node *inputs = graph->nodes.items[INPUT_NODE];
+    add_task(&scheduler.schedule, TASK_INPUTS, inputs, 0, inputs->rows);
+    Order order = order_new(graph);
+    for (size_t index = 0; index < order.components.count; index++)
+        add_component(&scheduler, &order, &order.components.items[index]);
+    order_free(&order);
+    link_tasks(&scheduler);
+    find_differentiated(&scheduler.schedule, graph);
+    order_turns(&scheduler.schedule);
+    return scheduler.schedule;
+}
+
+void schedule_free(Schedule *schedule) {
+    free(schedule->tasks.items);
+    free(schedule->scalars.items);
+    free(schedule->sources.items);
+    free(schedule->turns.items);
+    row_counts_free(&schedule->task_of);
+}
