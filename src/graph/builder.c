@@ -4,7 +4,8 @@
 enum { SHORT_DOT = 16, ANY_ORIGIN = 1 };
 
 Node *builder_node(Graph *graph, const NodeType *type, uint64_t use) {
-    uint64_t origin = hash_combine(0, (uint64_t)graph->algebra.site << 32 | type->kind << 16 | type->operation);
+    uint64_t origin =
+        hash_combine(0, (uint64_t)graph->algebra.site << 32 | type->kind << 16 | type->operation);
     if (graph->serial)
         origin = hash_combine(origin, graph->serial++);
     Node *node = graph_keyed_node(graph, &graph->keys, origin + use, type);

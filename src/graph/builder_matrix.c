@@ -122,8 +122,8 @@ static void read_result(Graph *graph, const Node *node, Real call, const double 
 }
 
 static Node *call_node(Graph *graph, const NodeType *type, const Real *operands) {
-    uint64_t use =
-        hash_combine(hash_combine(hash_combine(type->matrix, type->width), type->shape.rows), type->shape.columns);
+    uint64_t use = hash_combine(hash_combine(hash_combine(type->matrix, type->width), type->shape.rows),
+                                type->shape.columns);
     for (size_t entry = 0; entry < type->width; entry++)
         use = hash_combine(use, !operands[entry].symbol);
     return builder_node(graph, type, use);

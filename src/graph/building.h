@@ -7,7 +7,8 @@ static inline Graph *algebra_graph(Algebra *algebra) {
     return CONTAINER_OF(algebra, Graph, algebra);
 }
 
-/* The node for one use of an operation at the current site. `use` is a hash that tells it from the others there. */
+/* The node for one use of an operation at the current site. `use` is a hash that tells it from the others
+ * there. */
 Node *builder_node(Graph *graph, const NodeType *type, uint64_t use);
 /* Appends a row, unless it repeats the last. In a pinned graph, `value` is its value. */
 Real builder_append(Graph *graph, Node *node, const Real *operands, double value);
