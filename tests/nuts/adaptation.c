@@ -118,25 +118,35 @@ static void expect_rank(const Target *target, double gradient_cost, size_t least
     free(fit.draws);
 }
 
-Test(metric, is_diagonal_without_correlations) {
-    Target target = target_log_gamma(100, 10);
-    expect_rank(&target, 1000, 0, 0);
+Test(metric, is_diagonal_low_rank_or_dense_as_the_correlations_need) {
+    Target independent = target_log_gamma(100, 10);
+    Target one_wide_direction = target_normal(200, 0.5);
+    Target chain = target_chain(30, 0.95);
+    expect_rank(&independent, 1000, 0, 0);
+    expect_rank(&one_wide_direction, 500, 1, 3);
+    expect_rank(&chain, 100, 30, 30);
 }
 
-Test(metric, has_a_low_rank_for_one_wide_direction) {
-    Target target = target_normal(200, 0.5);
-    expect_rank(&target, 500, 1, 3);
-}
-
-Test(metric, is_dense_for_a_chain) {
-    Target target = target_chain(30, 0.95);
-    expect_rank(&target, 100, 30, 30);
+/* The funnel's first coordinate has a variance of 0.09, and its gradient one of 60. */
+Test(metric, gives_a_shared_scale_more_than_its_balanced_width) {
+    Target target = target_funnel(100, 0.3);
+    double total = 0;
+    for (uint64_t seed = 0; seed < 10; seed++) {
+        NutsSettings settings = default_settings(&target, seed);
+        Nuts *nuts = start_chain(&settings);
+        advance_chain(nuts, &target, settings.warmup);
+        double variances[100];
+        nuts_metric_diagonal(nuts, variances);
+        total += variances[0];
+        nuts_free(nuts);
+    }
+    cr_expect_gt(total / 10, 1.3 * sqrt(0.09 / 60));
 }
 
 Test(metric, takes_in_weak_correlations_only_for_a_costly_gradient) {
     Target target = target_chain(64, 0.35);
-    expect_rank(&target, 10, 0, 0);
-    expect_rank(&target, 1e5, 2, 64);
+    expect_rank(&target, 10, 0, 8);
+    expect_rank(&target, 1e5, 9, 64);
 }
 
 Test(metric, matches_the_variances_of_a_normal) {

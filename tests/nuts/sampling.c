@@ -24,6 +24,16 @@ Test(sampling, a_normal_has_its_moments_and_tails) {
     }
 }
 
+Test(sampling, draws_of_a_normal_are_antithetic_and_its_tails_still_mix) {
+    Target target = target_normal(12, 0.3);
+    Fit fit = fit_chains(&target, default_settings(&target, 1), 1000, NULL);
+    for (size_t i = 0; i < target.dimension; i++) {
+        ColumnSummary summary = fit_summary(&fit, i);
+        cr_expect(summary.ess_bulk > 9000 && summary.ess_tail > 2000 && summary.rhat <= 1.01);
+    }
+    free(fit.draws);
+}
+
 /* A low target makes the weights within a tree uneven, which is where a wrong choice among them would show.
  */
 Test(sampling, a_skewed_density_is_exact_at_any_acceptance_and_depth) {

@@ -1,61 +1,14 @@
 #include "infer/nuts/estimate.h"
 
-#include "infer/nuts/spectrum.h"
+#include "infer/nuts/scales.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { SPARE_DIRECTIONS = 6, SPARE_DRAWS = 4, LARGEST_SUBSPACE = 512 };
 
-static const double SMALLEST_VARIANCE = 1e-200, LARGEST_VARIANCE = 1e200;
-/* How many times the variance of the draws a metric's variance may be. */
-static const double SETTLED_REACH = 10, EXPLORING_REACH = 1e6;
 /* The widest variance that any estimate is taken to leave, and what each direction must gain. */
 static const double LEFTOVER_VARIANCE = 1.2, GAIN_PER_DIRECTION = 1.005;
-
-static double scale_of(double variance) {
-    return sqrt(fmin(fmax(variance, SMALLEST_VARIANCE), LARGEST_VARIANCE));
-}
-
-void estimate_from_gradient(Metric *metric, const double *gradient) {
-    for (size_t i = 0; i < metric->dimension; i++)
-        metric->scales[i] = scale_of(1 / fmax(fabs(gradient[i]), 1));
-}
-
-static double next_variance(double old, double of_positions, double of_gradients, bool exploring) {
-    if (!isfinite(of_positions) || !isfinite(of_gradients))
-        return old;
-    if (of_positions <= 0) /* the steps were lost in rounding */
-        return old * SETTLED_REACH;
-    if (of_gradients <= 0)
-        return exploring ? fmax(old, of_positions) : of_positions;
-    double limit = exploring ? EXPLORING_REACH * fmax(old, of_positions) : SETTLED_REACH * of_positions;
-    double variance = sqrt(of_positions / of_gradients);
-    return variance < limit ? variance : limit;
-}
-
-/* Also fills in how the new scales standardise the window. */
-static void estimate_scales(Metric *metric, const SpectrumProblem *problem, bool exploring) {
-    Standard positions = problem->positions;
-    Standard gradients = problem->gradients;
-    problem->kernels->moments(window_positions(problem->window), problem->weights, positions.centre,
-                              positions.factor);
-    problem->kernels->moments(window_gradients(problem->window), problem->weights, gradients.centre,
-                              gradients.factor);
-
-    bool refine = !exploring && problem->size && metric->rank < metric->dimension;
-    for (size_t i = 0; i < metric->dimension; i++) {
-        if (refine) { /* leave out the spread that the directions explain */
-            MetricEntry explained = metric_entry(metric, i);
-            positions.factor[i] /= explained.variance;
-            gradients.factor[i] /= explained.precision;
-        }
-        double old = metric->scales[i] * metric->scales[i];
-        metric->scales[i] = scale_of(next_variance(old, positions.factor[i], gradients.factor[i], exploring));
-        positions.factor[i] = 1 / metric->scales[i];
-        gradients.factor[i] = metric->scales[i];
-    }
-}
 
 /* The whole space if the draws and the budget allow it, or else room for the rank to double. 0 for none. */
 static size_t choose_subspace(const Metric *metric, const MetricRequest *request) {
@@ -131,9 +84,9 @@ bool estimate_metric(Metric *metric, const MetricRequest *request, double *spent
     size_t draws = request->window->count;
     size_t size = choose_subspace(metric, request);
     *spent = size ? spectrum_cost(metric->dimension, draws, size) : 0;
-    if (draws < (request->exploring ? 2 : SPARE_DRAWS) || (metric->rank && !size && !request->required))
+    if (draws < (request->drifting ? 2 : SPARE_DRAWS) || (metric->rank && !size && !request->required))
         return false;
-    Rows vectors = {padded_new(4, metric->width), 4, metric->width};
+    Rows vectors = {padded_new(6, metric->width), 6, metric->width};
     Arena arena = {0};
     double *weights = ARENA_NEW(&arena, double, draws);
     window_weights(request->window, request->large_climb, weights);
@@ -144,11 +97,12 @@ bool estimate_metric(Metric *metric, const MetricRequest *request, double *spent
                                .gradients = {rows_at(vectors, 2), rows_at(vectors, 3)},
                                .dimension = metric->dimension,
                                .size = size,
-                               .drifting = request->exploring,
-                               .reach = (request->exploring ? EXPLORING_REACH : SETTLED_REACH) /
-                                        shortfall(size, draws)};
-    estimate_scales(metric, &problem, request->exploring);
+                               .drifting = request->drifting,
+                               .reach = scales_reach(request->drifting) / shortfall(size, draws)};
+    Spreads spreads = {rows_at(vectors, 4), rows_at(vectors, 5)};
+    scales_estimate(metric, &problem, spreads);
     set_directions(metric, request, size ? spectrum_solve(&problem, &arena) : (Spectrum){0});
+    scales_widen_slow(metric, &problem, spreads);
     arena_free(&arena);
     free(vectors.numbers);
     return true;

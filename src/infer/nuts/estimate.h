@@ -8,12 +8,10 @@ typedef struct MetricRequest {
     const DrawWindow *window;
     double large_climb;
     double gradient_cost;
-    double budget;  /* what may be spent on looking for correlations, in rough nanoseconds */
-    bool required;  /* look even if that overspends */
-    bool exploring; /* the draws may cover only a sliver of the posterior */
+    double budget; /* what may be spent on looking for correlations, in rough nanoseconds */
+    bool required; /* look even if that overspends */
+    bool drifting; /* the draws may cover only a sliver of the posterior */
 } MetricRequest;
 
-/* A first guess, from one gradient. */
-void estimate_from_gradient(Metric *metric, const double *gradient);
 /* False if the metric is left as it was. `spent` gets the cost of any look for correlations. */
 bool estimate_metric(Metric *metric, const MetricRequest *request, double *spent);

@@ -4,7 +4,9 @@
        while (nuts_advance(nuts) == NUTS_WANTS_GRADIENT)
            nuts_supply(nuts, density(nuts_query(nuts), nuts_gradient(nuts)));
 
-   makes one transition. The first `warmup` transitions adapt, and the rest do not. */
+   makes one transition. The first `warmup` transitions adapt, and the rest do not. Before the first, and
+   again if the density turns out to be still climbing, the machine spends gradients on finding the posterior,
+   which no transition counts. */
 #pragma once
 
 #include "base/base.h"
@@ -14,8 +16,8 @@ typedef struct NutsSettings {
     size_t dimension; /* at least 1 */
     uint64_t seed, chain;
     size_t warmup;
-    double target_acceptance; /* 0 for the default */
-    unsigned depth_limit;     /* 0 for the default */
+    double target_acceptance; /* 0 for the default; the final step may be shorter than this needs */
+    unsigned depth_limit;     /* 0 for the default; more than 20 counts as 20 */
     double gradient_cost;     /* in rough nanoseconds; the metric's rank is weighed against it */
     InstructionSet instructions;
 } NutsSettings;
@@ -30,7 +32,7 @@ typedef enum NutsState { NUTS_WANTS_GRADIENT, NUTS_HAS_DRAW } NutsState;
 
 typedef struct Nuts Nuts;
 
-enum { NUTS_DEFAULT_WARMUP = 400 };
+enum { NUTS_DEFAULT_WARMUP = 300 };
 
 /* The density and its gradient must be finite at `start`, which may be far from the posterior. */
 Nuts *nuts_new(const NutsSettings *settings, const double *start);

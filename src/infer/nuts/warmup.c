@@ -1,6 +1,7 @@
 #include "infer/nuts/warmup.h"
 
 #include "infer/nuts/estimate.h"
+#include "infer/nuts/scales.h"
 
 #include <math.h>
 
@@ -57,7 +58,7 @@ void warmup_start(Warmup *warmup, Tree *tree, Metric *metric) {
     const Phase *start = nuts_tree_draw(tree);
     warmup->progress.record = start->log_density;
     window_add(&warmup->window, start, start->log_density);
-    estimate_from_gradient(metric, start->gradient);
+    scales_guess(metric, start->gradient);
     nuts_tree_whiten(tree);
 }
 
@@ -96,7 +97,7 @@ static bool update_metric(Warmup *warmup, Tree *tree, Metric *metric, bool requi
                              .gradient_cost = warmup->settings->gradient_cost,
                              .budget = progress->budget,
                              .required = required,
-                             .exploring = progress->mode != TREE_EXACT};
+                             .drifting = progress->mode != TREE_EXACT};
     double spent = 0;
     if (!estimate_metric(metric, &request, &spent))
         return false;
