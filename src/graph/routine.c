@@ -202,6 +202,24 @@ static void lower_marks(Lowering *lowering, const Task *task, Block *block) {
     block->weights = lowering->last_weights;
 }
 
+/* Runs that overlap would be added to in an order that depends on the lane count. */
+static bool runs_overlap(const Operand *first, const Operand *second, size_t rows) {
+    return first->access == ACCESS_RUN && second->access == ACCESS_RUN && first->slot < second->slot + rows &&
+           second->slot < first->slot + rows;
+}
+
+static bool is_plain_terms(const Block *block) {
+#define TERM_OPERATION(NAME, formula, count) [OP_##NAME] = true,
+    static const bool has_kernel[OPERATION_COUNT] = {TERM_OPERATIONS(TERM_OPERATION)};
+    bool plain = has_kernel[block->operation] && block->weights && !block->read && !block->checks;
+    for (size_t index = 0; index < block->operand_count; index++) {
+        plain &= block->operands[index].access != ACCESS_GATHER;
+        for (size_t other = 0; other < index; other++)
+            plain &= !runs_overlap(&block->operands[index], &block->operands[other], block->rows);
+    }
+    return plain;
+}
+
 static Step lower_block(Lowering *lowering, const Task *task) {
     const Node *node = task->node;
     Block *block = ARENA_NEW(&lowering->routine.arena, Block, 1);
@@ -218,7 +236,7 @@ static Step lower_block(Lowering *lowering, const Task *task) {
         lower_operands(lowering, task, block);
     lower_marks(lowering, task, block);
     lowering->routine.cost += 10 + (double)task->count * (kind == STEP_SCAN ? 2.5 : row_cost(node));
-    return (Step){kind, .block = block};
+    return (Step){kind == STEP_APPLY && is_plain_terms(block) ? STEP_TERMS : kind, .block = block};
 }
 
 static void release_block(Lowering *lowering, const Block *block) {
@@ -333,7 +351,7 @@ static void lower_turn(Lowering *lowering, Turn turn) {
                 : task->kind == TASK_MATRIX ? lower_matrix(lowering, task)
                                             : lower_block(lowering, task);
     step->backwards = turn.backwards;
-    if (!turn.backwards || task->differentiated)
+    if (!turn.backwards || (task->differentiated && step->kind != STEP_TERMS))
         VECTOR_PUSH(lowering->routine.steps, *step);
     if (turn.backwards && (task->kind == TASK_BLOCK || task->kind == TASK_SCAN) &&
         !lowering->graph->outputs.count)

@@ -76,7 +76,18 @@ typedef struct MatrixStep {
     const Move *moves, *end_move;
 } MatrixStep;
 
-typedef enum StepKind { STEP_APPLY, STEP_LINEAR, STEP_SCAN, STEP_TAPE, STEP_MATRIX } StepKind;
+/* The operations that are commonly terms, and cheap enough to gain from a kernel for that. */
+#define TERM_OPERATIONS(X) \
+    X(NORMAL_KERNEL, normal_kernel, 3) \
+    X(SQUARE, square, 1) \
+    X(MULTIPLY, multiply, 2) \
+    X(EXP, exp, 1) \
+    X(LOG, log, 1) \
+    X(LOG_INV_LOGIT, log_inv_logit, 1) \
+    X(LOG_ADD_EXP, log_add_exp, 2)
+
+/* A step of terms goes forwards and backwards at once. */
+typedef enum StepKind { STEP_APPLY, STEP_TERMS, STEP_LINEAR, STEP_SCAN, STEP_TAPE, STEP_MATRIX } StepKind;
 
 typedef struct Step {
     StepKind kind;
@@ -121,23 +132,9 @@ void routine_free(Routine *routine);
 void tape_forwards(const Tape *tape, const Workspace *workspace);
 void tape_backwards(const Tape *tape, const Workspace *workspace);
 
-/* Row r of a stream is `numbers[r & mask]`, so a mask of 0 repeats one vector. */
-typedef struct Stream {
-    const double *numbers;
-    size_t mask;
-} Stream;
-
-/* Fills `values`, and each of `slopes` that is not NULL. */
-typedef void Kernel(const Stream *operands, size_t rows, double *values, double *const *slopes);
-
-typedef struct Kernels {
-    Kernel *operations[OPERATION_COUNT];
-} Kernels;
-
 /* Gives the log density, and leaves the gradient in the adjoints of the first slots. */
 typedef struct Runner {
     double (*run)(const Routine *routine, Workspace *workspace, const double *position);
 } Runner;
 
-LANES_DECLARE(Kernels, graph_kernels);
 LANES_DECLARE(Runner, graph_runner);

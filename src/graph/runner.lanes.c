@@ -1,6 +1,5 @@
 /* Runs a routine's steps. */
-#include "graph/routine.h"
-#include "math/lanes_sum.h"
+#include "graph/streams.h"
 
 enum { TILE = 4 /* vectors, or columns, that a linear block keeps in registers */ };
 
@@ -8,20 +7,11 @@ typedef struct RowBuffer {
     _Alignas(64) double numbers[BLOCK_ROWS];
 } RowBuffer;
 
-#define EACH_VECTOR(row, part, rows)                                                                         \
-    for (size_t start_ = 0; start_ < (rows); start_ += SUM_WIDTH)                                            \
-    _Pragma("GCC unroll 8") for (size_t part = 0, row = start_; (part) < SUM_PARTS;                          \
-                                 (part)++, (row) += LANE_COUNT)
-
 LANES_INLINE Lanes gather(const double *values, const uint32_t *slots) {
     Lanes lanes = lanes_of(0);
     UNROLLED(lane, LANE_COUNT)
         LANE(lanes, lane) = values[slots[lane]];
     return lanes;
-}
-
-LANES_INLINE Lanes stream_at(Stream stream, size_t row) {
-    return lanes_load(stream.numbers + (row & stream.mask));
 }
 
 LANES_INLINE Stream repeated(double number, RowBuffer *buffer) {
@@ -88,6 +78,14 @@ static void apply_forwards(const Block *block, const Workspace *workspace) {
     }
     LANES_NAME(graph_kernels)
         .operations[block->operation](streams, block->rows, values + block->slot, slopes);
+}
+
+LANES_INLINE void run_terms(const Block *block, const Workspace *workspace, Sum *total) {
+    RowBuffer buffers[OPERAND_LIMIT];
+    Stream streams[OPERAND_LIMIT];
+    for (size_t index = 0; index < block->operand_count; index++)
+        streams[index] = open_stream(&block->operands[index], workspace->values, block->rows, &buffers[index]);
+    LANES_NAME(graph_kernels).terms[block->operation](streams, block, workspace->adjoints, total);
 }
 
 static void apply_backwards(const Block *block, const Workspace *workspace) {
@@ -195,33 +193,54 @@ static void linear_backwards(const Block *block, const Workspace *workspace) {
                   open_stream(&term->coefficient, workspace->values, rows, &buffer), rows);
 }
 
-static void scan_forwards(const Block *block, const Workspace *workspace) {
-    RowBuffer buffers[2];
-    Stream gains = open_stream(&block->operands[0], workspace->values, block->rows, &buffers[0]);
-    Stream shifts = open_stream(&block->operands[2], workspace->values, block->rows, &buffers[1]);
-    double state = workspace->values[block->operands[1].slot], *states = workspace->values + block->slot;
-    for (size_t row = 0; row < block->rows; row++)
+/* Runs `state = gain * state + shift` from `row` in a direction of 1 or -1. Two rows are composed into one
+   step, which halves the chain that each must wait for. */
+LANES_INLINE double scan(Stream gains, Stream shifts, double state, double *states, size_t row, size_t count,
+                         size_t direction) {
+    for (; count >= 2; count -= 2, row += 2 * direction) {
+        size_t next = row + direction;
+        double gain = gains.numbers[row & gains.mask], next_gain = gains.numbers[next & gains.mask];
+        double shift = shifts.numbers[row & shifts.mask], next_shift = shifts.numbers[next & shifts.mask];
+        states[row] = scalar_multiply_add(gain, state, shift);
+        states[next] = state =
+            scalar_multiply_add(gain * next_gain, state, scalar_multiply_add(next_gain, shift, next_shift));
+    }
+    if (count)
         states[row] = state =
             scalar_multiply_add(gains.numbers[row & gains.mask], state, shifts.numbers[row & shifts.mask]);
+    return state;
+}
+
+static void scan_forwards(const Block *block, const Workspace *workspace) {
+    RowBuffer buffers[2];
+    double *values = workspace->values;
+    scan(open_stream(&block->operands[0], values, block->rows, &buffers[0]),
+         open_stream(&block->operands[2], values, block->rows, &buffers[1]), values[block->operands[1].slot],
+         values + block->slot, 0, block->rows, 1);
+}
+
+/* Completes each state's adjoint with what the later states pass back. */
+static void scan_adjoints(Stream gains, const double *direct, double *complete, size_t rows) {
+    size_t last = rows - 1, tail = padded_rows(rows) - ROW_PADDING;
+    memcpy(complete + tail, direct + tail, ROW_PADDING * sizeof *direct);
+    Stream later_gains = {gains.numbers + (1 & gains.mask), gains.mask};
+    if (!isnan(scan(later_gains, (Stream){direct, SIZE_MAX}, direct[last], complete, last - 1, last, SIZE_MAX)))
+        return;
+    for (size_t row = last; row > 0; row--)
+        complete[row - 1] = direct[row - 1] + scalar_chain(complete[row], gains.numbers[row & gains.mask]);
 }
 
 static void scan_backwards(const Block *block, const Workspace *workspace) {
-    RowBuffer buffer;
+    RowBuffer buffer, passed;
     size_t rows = block->rows, start = block->operands[1].slot;
-    double *adjoints = workspace->adjoints, *passed = adjoints + block->slot, adjoint = passed[rows - 1];
+    double *adjoints = workspace->adjoints;
     Stream gains = open_stream(&block->operands[0], workspace->values, rows, &buffer);
-    for (size_t row = rows - 1; row > 0; row--) {
-        double gain = gains.numbers[row & gains.mask],
-               next = scalar_multiply_add(gain, adjoint, passed[row - 1]);
-        if (__builtin_expect(isnan(next), 0))
-            next = passed[row - 1] + scalar_chain(adjoint, gain);
-        passed[row - 1] = adjoint = next;
-    }
-    adjoints[start] += scalar_chain(adjoint, gains.numbers[0]);
-    pass_back(&block->operands[2], adjoints, passed, repeated(1, &buffer), rows);
+    scan_adjoints(gains, adjoints + block->slot, passed.numbers, rows);
+    adjoints[start] += scalar_chain(passed.numbers[0], gains.numbers[0]);
+    pass_back(&block->operands[2], adjoints, passed.numbers, repeated(1, &buffer), rows);
     buffer.numbers[0] = workspace->values[start];
     memcpy(buffer.numbers + 1, workspace->values + block->slot, (padded_rows(rows) - 1) * sizeof(double));
-    pass_back(&block->operands[0], adjoints, passed, (Stream){buffer.numbers, SIZE_MAX}, rows);
+    pass_back(&block->operands[0], adjoints, passed.numbers, (Stream){buffer.numbers, SIZE_MAX}, rows);
 }
 
 static MatrixCall matrix_call(const MatrixStep *step, double *values) {
@@ -256,7 +275,7 @@ LANES_INLINE void add_terms(Sum *total, const double *weights, const double *val
     EACH_VECTOR(row, part, rows) {
         Lanes weight = lanes_load(weights + row);
         sum.parts[part] +=
-            lanes_select(lanes_have_bits(weight), weight * lanes_load(values + row), lanes_of(0));
+            weighted(weight, lanes_load(values + row));
     }
     UNROLLED(part, SUM_PARTS)
         total->parts[part] += sum.parts[part];
@@ -290,6 +309,8 @@ LANES_INLINE void finish_block(const Block *block, Workspace *workspace, Sum *to
 LANES_INLINE void step_forwards(const Step *step, Workspace *workspace, Sum *total) {
     if (step->kind == STEP_TAPE) {
         tape_forwards(step->tape, workspace);
+    } else if (step->kind == STEP_TERMS) {
+        run_terms(step->block, workspace, total);
     } else if (step->kind == STEP_MATRIX) {
         matrix_forwards(step->matrix, workspace);
     } else {
