@@ -23,25 +23,47 @@
     }
 OPERATIONS(KERNEL)
 
-typedef Lanes Formula(const Lanes *x, Lanes *slope);
+/* What a loop over terms is specialised for. */
+typedef struct TermLoop {
+    Lanes (*formula)(const Lanes *x, Lanes *slope);
+    size_t count;
+    bool shared_last; /* as a scale often is; the compiler then hoists what depends on it */
+    SoftCorner (*soft)(const Lanes *x, Lanes *slope); /* replaces the formula, if the weights are even */
+} TermLoop;
 
-/* The last operand is often a scale that all rows share, and then the compiler hoists what depends on it. */
-LANES_INLINE void term_loop(Formula *formula, size_t count, bool shared_last, const Stream *operands,
-                            const Block *block, double *adjoints, Sum *total) {
+_Static_assert(BLOCK_ROWS / SUM_WIDTH < DBL_MAX_EXP, "a lane's product of numbers up to 2 must not overflow");
+
+/* Leaves the logarithm out of a soft corner, and multiplies `product` by its argument. */
+LANES_INLINE Lanes term_value(TermLoop loop, const Lanes *x, Lanes *slope, Lanes weight, Lanes *product) {
+    if (!loop.soft)
+        return loop.formula(x, slope);
+    SoftCorner soft = loop.soft(x, slope);
+    *product *=
+        lanes_select(lanes_have_bits(weight), soft.sign > 0 ? 1.0 + soft.odds : soft.larger, lanes_of(1));
+    return soft.corner;
+}
+
+LANES_INLINE void term_loop(TermLoop loop, const Stream *operands, const Block *block, double *adjoints,
+                            Sum *total) {
+    size_t count = loop.count;
     Stream streams[OPERAND_LIMIT];
     double *runs[OPERAND_LIMIT];
     UNROLLED(index, count) {
         streams[index] = operands[index];
-        runs[index] = block->operands[index].access == ACCESS_RUN ? adjoints + block->operands[index].slot : NULL;
+        runs[index] =
+            block->operands[index].access == ACCESS_RUN ? adjoints + block->operands[index].slot : NULL;
     }
     Lanes last = stream_at(streams[count - 1], 0);
-    Sum sum = {0}, shared[OPERAND_LIMIT] = {0};
+    Sum sum = {0}, shared[OPERAND_LIMIT] = {0}, product;
+    UNROLLED(part, SUM_PARTS)
+        product.parts[part] = lanes_of(1);
     const double *weights = block->weights;
     size_t rows = block->rows;
     EACH_VECTOR(row, part, rows) {
         Lanes x[OPERAND_LIMIT] = {0}, slope[OPERAND_LIMIT] = {0}, weight = lanes_load(weights + row);
-        UNROLLED(index, count) x[index] = shared_last && index == count - 1 ? last : stream_at(streams[index], row);
-        sum.parts[part] += weighted(weight, formula(x, slope));
+        UNROLLED(index, count)
+            x[index] = loop.shared_last && index == count - 1 ? last : stream_at(streams[index], row);
+        sum.parts[part] += weighted(weight, term_value(loop, x, slope, weight, &product.parts[part]));
         UNROLLED(index, count) {
             Lanes passed = lanes_chain(weight, slope[index]);
             if (runs[index])
@@ -50,21 +72,28 @@ LANES_INLINE void term_loop(Formula *formula, size_t count, bool shared_last, co
                 shared[index].parts[part] += passed;
         }
     }
-    UNROLLED(part, SUM_PARTS) total->parts[part] += sum.parts[part];
+    UNROLLED(part, SUM_PARTS)
+        total->parts[part] +=
+            loop.soft ? sum.parts[part] + weights[0] * lanes_log(product.parts[part]) : sum.parts[part];
     UNROLLED(index, count)
         if (block->operands[index].access == ACCESS_SLOT)
             adjoints[block->operands[index].slot] += sum_total(&shared[index]);
 }
 
-#define TERM_KERNEL(NAME, formula, count) \
-    static void terms_##formula(const Stream *operands, const Block *block, double *adjoints, Sum *total) { \
-        if ((count) > 2 && !operands[(count)-1].mask) \
-            term_loop(formula_##formula, count, true, operands, block, adjoints, total); \
-        else \
-            term_loop(formula_##formula, count, false, operands, block, adjoints, total); \
+#define TERM_KERNEL(NAME, formula, count, soft_form)                                                         \
+    static void terms_##formula(const Stream *operands, const Block *block, double *adjoints, Sum *total) {  \
+        TermLoop plain = {formula_##formula, count, false, NULL}, shared = plain, soft = plain;              \
+        shared.shared_last = true;                                                                           \
+        soft.soft = soft_form;                                                                               \
+        if (soft.soft && block->even_weights)                                                                \
+            term_loop(soft, operands, block, adjoints, total);                                               \
+        else if ((count) > 2 && !operands[(count)-1].mask)                                                   \
+            term_loop(shared, operands, block, adjoints, total);                                             \
+        else                                                                                                 \
+            term_loop(plain, operands, block, adjoints, total);                                              \
     }
 TERM_OPERATIONS(TERM_KERNEL)
 
 #define KERNEL_NAME(NAME, formula, count) kernel_##formula,
-#define TERM_KERNEL_NAME(NAME, formula, count) [OP_##NAME] = terms_##formula,
+#define TERM_KERNEL_NAME(NAME, formula, ...) [OP_##NAME] = terms_##formula,
 const Kernels LANES_NAME(graph_kernels) = {{OPERATIONS(KERNEL_NAME)}, {TERM_OPERATIONS(TERM_KERNEL_NAME)}};

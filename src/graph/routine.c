@@ -200,6 +200,7 @@ static void lower_marks(Lowering *lowering, const Task *task, Block *block) {
         lowering->last_weights = padded_copy(&lowering->routine, weights, count, padded_rows(count));
     lowering->last_weight_count = count;
     block->weights = lowering->last_weights;
+    block->even_weights = memcmp(weights, (const Word *)weights + 1, (count - 1) * sizeof(Word)) == 0;
 }
 
 /* Runs that overlap would be added to in an order that depends on the lane count. */
@@ -209,7 +210,7 @@ static bool runs_overlap(const Operand *first, const Operand *second, size_t row
 }
 
 static bool is_plain_terms(const Block *block) {
-#define TERM_OPERATION(NAME, formula, count) [OP_##NAME] = true,
+#define TERM_OPERATION(NAME, ...) [OP_##NAME] = true,
     static const bool has_kernel[OPERATION_COUNT] = {TERM_OPERATIONS(TERM_OPERATION)};
     bool plain = has_kernel[block->operation] && block->weights && !block->read && !block->checks;
     for (size_t index = 0; index < block->operand_count; index++) {

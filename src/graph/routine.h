@@ -40,6 +40,7 @@ typedef struct Block {
     Operation operation;
     uint32_t operand_count;
     bool read;             /* if not, its adjoints are its weights */
+    bool even_weights;     /* all rows have the same one */
     const double *weights; /* or NULL */
     const Check *checks;   /* or NULL */
     /* A linear block has its offset as an operand. Its terms are those that are the same for every row, then
@@ -76,15 +77,16 @@ typedef struct MatrixStep {
     const Move *moves, *end_move;
 } MatrixStep;
 
-/* The operations that are commonly terms, and cheap enough to gain from a kernel for that. */
-#define TERM_OPERATIONS(X) \
-    X(NORMAL_KERNEL, normal_kernel, 3) \
-    X(SQUARE, square, 1) \
-    X(MULTIPLY, multiply, 2) \
-    X(EXP, exp, 1) \
-    X(LOG, log, 1) \
-    X(LOG_INV_LOGIT, log_inv_logit, 1) \
-    X(LOG_ADD_EXP, log_add_exp, 2)
+/* The operations that are commonly terms, and cheap enough to gain from a kernel for that:
+   X(NAME, formula, operands, the formula as a SoftCorner). */
+#define TERM_OPERATIONS(X)                                                                                   \
+    X(NORMAL_KERNEL, normal_kernel, 3, NULL)                                                                 \
+    X(SQUARE, square, 1, NULL)                                                                               \
+    X(MULTIPLY, multiply, 2, NULL)                                                                           \
+    X(EXP, exp, 1, NULL)                                                                                     \
+    X(LOG, log, 1, NULL)                                                                                     \
+    X(LOG_INV_LOGIT, log_inv_logit, 1, soft_log_inv_logit)                                                   \
+    X(LOG_ADD_EXP, log_add_exp, 2, soft_log_add_exp)
 
 /* A step of terms goes forwards and backwards at once. */
 typedef enum StepKind { STEP_APPLY, STEP_TERMS, STEP_LINEAR, STEP_SCAN, STEP_TAPE, STEP_MATRIX } StepKind;

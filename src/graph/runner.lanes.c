@@ -84,7 +84,8 @@ LANES_INLINE void run_terms(const Block *block, const Workspace *workspace, Sum 
     RowBuffer buffers[OPERAND_LIMIT];
     Stream streams[OPERAND_LIMIT];
     for (size_t index = 0; index < block->operand_count; index++)
-        streams[index] = open_stream(&block->operands[index], workspace->values, block->rows, &buffers[index]);
+        streams[index] =
+            open_stream(&block->operands[index], workspace->values, block->rows, &buffers[index]);
     LANES_NAME(graph_kernels).terms[block->operation](streams, block, workspace->adjoints, total);
 }
 
@@ -224,7 +225,8 @@ static void scan_adjoints(Stream gains, const double *direct, double *complete, 
     size_t last = rows - 1, tail = padded_rows(rows) - ROW_PADDING;
     memcpy(complete + tail, direct + tail, ROW_PADDING * sizeof *direct);
     Stream later_gains = {gains.numbers + (1 & gains.mask), gains.mask};
-    if (!isnan(scan(later_gains, (Stream){direct, SIZE_MAX}, direct[last], complete, last - 1, last, SIZE_MAX)))
+    if (!isnan(
+            scan(later_gains, (Stream){direct, SIZE_MAX}, direct[last], complete, last - 1, last, SIZE_MAX)))
         return;
     for (size_t row = last; row > 0; row--)
         complete[row - 1] = direct[row - 1] + scalar_chain(complete[row], gains.numbers[row & gains.mask]);
@@ -274,8 +276,7 @@ LANES_INLINE void add_terms(Sum *total, const double *weights, const double *val
     Sum sum = {0};
     EACH_VECTOR(row, part, rows) {
         Lanes weight = lanes_load(weights + row);
-        sum.parts[part] +=
-            weighted(weight, lanes_load(values + row));
+        sum.parts[part] += weighted(weight, lanes_load(values + row));
     }
     UNROLLED(part, SUM_PARTS)
         total->parts[part] += sum.parts[part];

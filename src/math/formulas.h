@@ -154,20 +154,36 @@ LANES_INLINE Lanes log1p_of_fraction(Lanes small, Lanes reciprocal) {
     return lanes_log(sum) + (small - (sum - 1.0)) * reciprocal;
 }
 
-FORMULA(log_inv_logit) {
+/* `corner + sign * log(1 + odds)`, in parts, so that a sum of many can take one logarithm of a product. */
+typedef struct SoftCorner {
+    Lanes corner, odds, larger; /* the last is 1 / (1 + odds) */
+    double sign;
+} SoftCorner;
+
+LANES_INLINE SoftCorner soft_log_inv_logit(const Lanes *x, Lanes *slope) {
     Lanes odds = lanes_exp(-lanes_abs(x[0]));
     Lanes larger = 1.0 / (1.0 + odds);
     slope[0] = lanes_select(x[0] < 0.0, larger, odds * larger);
-    return lanes_select(x[0] < 0.0, x[0], lanes_of(0)) - log1p_of_fraction(odds, larger);
+    return (SoftCorner){lanes_select(x[0] < 0.0, x[0], lanes_of(0)), odds, larger, -1};
 }
 
-FORMULA(log_add_exp) {
+LANES_INLINE SoftCorner soft_log_add_exp(const Lanes *x, Lanes *slope) {
     Mask first = x[0] >= x[1];
     Lanes odds = lanes_exp(lanes_select(x[0] == x[1], lanes_of(0), -lanes_abs(x[0] - x[1])));
     Lanes larger = 1.0 / (1.0 + odds);
     slope[0] = lanes_select(first, larger, odds * larger);
     slope[1] = lanes_select(first, odds * larger, larger);
-    return lanes_select(first, x[0], x[1]) + log1p_of_fraction(odds, larger);
+    return (SoftCorner){lanes_select(first, x[0], x[1]), odds, larger, 1};
+}
+
+FORMULA(log_inv_logit) {
+    SoftCorner soft = soft_log_inv_logit(x, slope);
+    return soft.corner - log1p_of_fraction(soft.odds, soft.larger);
+}
+
+FORMULA(log_add_exp) {
+    SoftCorner soft = soft_log_add_exp(x, slope);
+    return soft.corner + log1p_of_fraction(soft.odds, soft.larger);
 }
 
 FORMULA(normal_kernel) {
