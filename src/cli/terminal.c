@@ -1,8 +1,9 @@
 #include "cli/terminal.h"
 
+#include "infer/runner.h"
+
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 
 enum { USUAL_WIDTH = 80, BAR_WIDTH = 30, BESIDE_BAR = 24 };
 
@@ -36,14 +37,8 @@ void terminal_warn_texts(Strings warnings) {
     }
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 Progress progress_start(void) {
-    return (Progress){.started = now()};
+    return (Progress){.started = runner_clock()};
 }
 
 static void append_time_left(Buffer *line, double seconds) {
@@ -57,7 +52,7 @@ static void append_time_left(Buffer *line, double seconds) {
 
 void progress_update(void *progress, uint64_t done, uint64_t total) {
     Progress *bar = progress;
-    double elapsed = now() - bar->started;
+    double elapsed = runner_clock() - bar->started;
     size_t width = terminal_width(stderr);
     if (elapsed < MOMENT || width <= BESIDE_BAR)
         return;

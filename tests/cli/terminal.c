@@ -36,8 +36,8 @@ Test(terminal, a_long_run_shows_a_bar_and_ctrl_c_keeps_its_draws, .timeout = 60)
     read_screen(terminal, &screen, NULL);
     ShellResult result = shell_finish(&shell, process);
     cr_expect_eq(result.status, 130);
-    EXPECT_HAS(screen.bytes, "░");
-    EXPECT_HAS(screen.bytes, "\r\033[Kwarning: this run stopped after");
+    EXPECT_HAS(buffer_string(&screen), "░");
+    EXPECT_HAS(buffer_string(&screen), "\r\033[Kwarning: this run stopped after");
     json_t *summary = shell_parse(&shell, result.out);
     cr_expect(json_is_false(json_object_get(summary, "complete")));
     cr_expect_gt(number_at(summary, "total_draws"), 0);
@@ -77,8 +77,8 @@ Test(terminal, tables_fit_and_align_by_display_width, .timeout = 60) {
         Buffer screen = {0};
         read_screen(terminal, &screen, NULL);
         cr_assert_eq(shell_finish(&shell, process).status, 0);
-        EXPECT_LACKS(screen.bytes, "\033");
-        expect_aligned(strstr(screen.bytes, "\r\n\r\n"), columns);
+        EXPECT_LACKS(buffer_string(&screen), "\033");
+        expect_aligned(strstr(buffer_string(&screen), "\r\n\r\n"), columns);
         buffer_free(&screen);
         close(terminal);
     }
