@@ -13,7 +13,8 @@ typedef struct Sum {
 /* Runs its body with `i` at each group of lanes, and `part` at that group's accumulator. */
 #define EACH_PART(width)                                                                                     \
     for (size_t block = 0; block < (width); block += VECTOR_BLOCK)                                           \
-    UNROLLED for (size_t part = 0, i = block; part < PARTS; part++, i += LANE_COUNT)
+        UNROLLED                                                                                             \
+            for (size_t part = 0, i = block; part < PARTS; part++, i += LANE_COUNT)
 #define EACH_GROUP(width) for (size_t i = 0; i < (width); i += LANE_COUNT)
 
 LANES_INLINE double total(Sum sum) {
@@ -40,13 +41,15 @@ LANES_INLINE void project_rows(const double *rows, size_t count, size_t width, c
                                double *products) {
     Sum sums[ROWS_AT_ONCE] = {0};
     EACH_PART(width) {
-        UNROLLED for (size_t row = 0; row < count; row++) {
-            sums[row].parts[part] += lanes_load(rows + row * width + i) * lanes_load(vector + i);
+        UNROLLED
+            for (size_t row = 0; row < count; row++) {
+                sums[row].parts[part] += lanes_load(rows + row * width + i) * lanes_load(vector + i);
+            }
+    }
+    UNROLLED
+        for (size_t row = 0; row < count; row++) {
+            products[row] = total(sums[row]);
         }
-    }
-    UNROLLED for (size_t row = 0; row < count; row++) {
-        products[row] = total(sums[row]);
-    }
 }
 
 static void project(Rows rows, const double *vector, double *products) {
@@ -62,18 +65,21 @@ static void project(Rows rows, const double *vector, double *products) {
 LANES_INLINE void combine_groups(Rows rows, const double *weights, size_t stride, const double *base,
                                  double *out, size_t start, size_t groups) {
     Lanes sums[ROWS_AT_ONCE];
-    UNROLLED for (size_t group = 0; group < groups; group++) {
-        sums[group] = load_or_zero(base, start + group * LANE_COUNT);
-    }
-    for (size_t row = 0; row < rows.count; row++) {
-        UNROLLED for (size_t group = 0; group < groups; group++) {
-            sums[group] +=
-                weights[row * stride] * lanes_load(rows_at(rows, row) + start + group * LANE_COUNT);
+    UNROLLED
+        for (size_t group = 0; group < groups; group++) {
+            sums[group] = load_or_zero(base, start + group * LANE_COUNT);
         }
+    for (size_t row = 0; row < rows.count; row++) {
+        UNROLLED
+            for (size_t group = 0; group < groups; group++) {
+                sums[group] +=
+                    weights[row * stride] * lanes_load(rows_at(rows, row) + start + group * LANE_COUNT);
+            }
     }
-    UNROLLED for (size_t group = 0; group < groups; group++) {
-        lanes_store(out + start + group * LANE_COUNT, sums[group]);
-    }
+    UNROLLED
+        for (size_t group = 0; group < groups; group++) {
+            lanes_store(out + start + group * LANE_COUNT, sums[group]);
+        }
 }
 
 LANES_INLINE void combine(Rows rows, const double *weights, size_t stride, const double *base, double *out) {
@@ -176,9 +182,10 @@ static bool join(const Momenta *earlier, const Momenta *later, double *sum, size
         lanes_store(sum + i, whole);
     }
     bool turned = false;
-    UNROLLED for (size_t check = 0; check < COUNT_OF(checks); check++) {
-        turned |= total(checks[check]) <= 0;
-    }
+    UNROLLED
+        for (size_t check = 0; check < COUNT_OF(checks); check++) {
+            turned |= total(checks[check]) <= 0;
+        }
     return turned;
 }
 

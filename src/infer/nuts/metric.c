@@ -29,10 +29,11 @@ void metric_set_rank(Metric *metric, size_t rank) {
 }
 
 MetricEntry metric_entry(const Metric *metric, size_t i) {
-    MetricEntry entry = {1, 1};
+    MetricEntry entry = {1, 1, 0};
     for (size_t row = 0; row < metric->rank; row++) {
         double loading = metric->rows[row * metric->width + i];
         double variance = (1 + metric->stretches[row]) * (1 + metric->stretches[row]);
+        entry.leverage += loading * loading;
         entry.variance += loading * loading * (variance - 1);
         entry.precision += loading * loading * (1 / variance - 1);
     }

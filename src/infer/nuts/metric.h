@@ -32,6 +32,7 @@ void metric_variances(const Metric *metric, double *variances);
 /* An entry on the diagonal of B² and of its inverse, for a metric that is not dense. */
 typedef struct MetricEntry {
     double variance, precision;
+    double leverage; /* the share of the coordinate that the directions span */
 } MetricEntry;
 MetricEntry metric_entry(const Metric *metric, size_t i);
 

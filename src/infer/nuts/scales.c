@@ -6,6 +6,7 @@ enum { DRAWS_TO_WIDEN = 100 };
 
 static const double SMALLEST_VARIANCE = 1e-200, LARGEST_VARIANCE = 1e200;
 static const double SETTLED_REACH = 10, DRIFTING_REACH = 1e6;
+static const double HIGH_LEVERAGE = 0.25;
 static const double SLOW_VARIANCE = 1.4, WIDEST_FACTOR = 4, ENTANGLED = 2, STIFFNESS_SHARE = 0.3;
 
 double scales_reach(bool drifting) {
@@ -41,7 +42,11 @@ void scales_estimate(Metric *metric, const SpectrumProblem *problem, Spreads spr
     /* Directions will be found again, so the scales leave out the spread that the present ones explain. */
     bool refine = !problem->drifting && problem->size && metric->rank < metric->dimension;
     for (size_t i = 0; i < metric->dimension; i++) {
-        MetricEntry explained = refine ? metric_entry(metric, i) : (MetricEntry){1, 1};
+        const MetricEntry nothing = {1, 1, 0};
+        MetricEntry explained = refine ? metric_entry(metric, i) : nothing;
+        if (explained.leverage >
+            HIGH_LEVERAGE) /* a wrong scale and a direction that undoes it would both persist */
+            explained = nothing;
         double variance =
             next_variance(metric->scales[i] * metric->scales[i], spreads.positions[i] / explained.variance,
                           spreads.gradients[i] / explained.precision, problem->drifting);

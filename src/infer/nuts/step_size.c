@@ -7,6 +7,8 @@ static const double SHRINKAGE = 0.3, DELAY = 10;
 /* The share of rejections that is aimed at changes by these factors. */
 static const double ALARMING_ERROR = 10, AFTER_ALARM = 0.8, AFTER_CALM = 1.001, HIGHEST_TARGET = 0.95;
 static const double BEST_TURN = 2.3, NEARLY = 1.12, WHITENED_DURATION = 9;
+/* The worst R-hat among many coordinates needs the squares to mix a little better. */
+static const double SAFER_TURN = 2.2, MANY_COORDINATES = 200;
 
 StepSize step_size_new(double target) {
     return (StepSize){.target = target, .size = FIRST_SIZE};
@@ -58,10 +60,10 @@ void step_size_settle(StepSize *step) {
 /* In a whitened posterior, a step of size h turns an orbit by 2 asin(h / 2), and a draw lies a power of two
    of steps from the last. Near BEST_TURN, successive draws are antithetic while their squares still mix.
    Sizes between two that reach it spend a whole doubling for little, so they go down to the smaller. */
-void step_size_finish(StepSize *step) {
+void step_size_finish(StepSize *step, size_t dimension) {
     bool whitened = step->duration < WHITENED_DURATION;
     step_size_settle(step);
-    double turn = BEST_TURN / 2;
+    double turn = (dimension < MANY_COORDINATES ? BEST_TURN : SAFER_TURN) / 2;
     while (2 * sin(turn / 2) > NEARLY * step->size)
         turn /= 2;
     if (whitened)

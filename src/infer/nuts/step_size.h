@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct StepSize {
@@ -22,4 +23,4 @@ void step_size_heed(StepSize *step, double worst_error, double usual);
 /* Takes the average so far as the size, from which any further learning starts afresh. */
 void step_size_settle(StepSize *step);
 /* Settles, and shortens the step if that makes for better trajectories. */
-void step_size_finish(StepSize *step);
+void step_size_finish(StepSize *step, size_t dimension);

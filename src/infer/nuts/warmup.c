@@ -119,7 +119,7 @@ static void earn(Warmup *warmup, const Tree *tree, double share) {
 static void stop_seeking(Warmup *warmup) {
     WarmupProgress *progress = &warmup->progress;
     if (!warmup->settings->warmup)
-        step_size_finish(&progress->step);
+        step_size_finish(&progress->step, warmup->settings->dimension);
     progress->mode = TREE_EXACT;
     progress->calm_rounds = 0;
     progress->settled_at = progress->transitions;
@@ -213,6 +213,6 @@ bool warmup_listen(Warmup *warmup, Tree *tree, Metric *metric) {
     else if (warmup->window.capacity)
         window_free(&warmup->window);
     if (progress->transitions == warmup->settings->warmup)
-        step_size_finish(&progress->step);
+        step_size_finish(&progress->step, warmup->settings->dimension);
     return true;
 }
