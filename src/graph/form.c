@@ -30,8 +30,12 @@ void form_add_row(Form *form, const Node *node, size_t row, double scale) {
     Real second = node->type.width == 2 ? node_operand(node, row, 1) : real_number(0);
     if (node->type.kind == NODE_LINEAR) {
         form_add(form, first, scale);
-        for (size_t index = 1; index < node->type.width; index += 2)
-            form_add(form, node_operand(node, row, index + 1), scale * node_operand(node, row, index).number);
+        Multiple *next =
+            VECTOR_RESERVE(form->terms, form->terms.count + node->type.width / 2) + form->terms.count;
+        form->terms.count += node->type.width / 2;
+        for (const Column *column = node->columns + 1, *end = node->columns + node->type.width; column < end;
+             column += 2)
+            *next++ = (Multiple){column_at(column + 1, row).symbol, scale * column_at(column, row).number};
     } else if (node_applies(node, OP_MULTIPLY)) {
         form_add(form, first.symbol ? first : second, scale * (first.symbol ? second : first).number);
     } else if (node_applies(node, OP_DIVIDE)) {

@@ -185,19 +185,36 @@ void order_free(Order *order) {
     row_counts_free(&order->depths);
 }
 
+static void count_uses(const RowCounts *uses, const Node *node, size_t first, size_t end) {
+    EACH_SYMBOL_COLUMN(column, node) {
+        Column symbols = *column;
+        if (column_is_uniform(&symbols))
+            *row_count(uses, symbols.first.symbol) += (uint32_t)(end - first);
+        else
+            for (size_t row = first; row < end; row++)
+                ++*row_count(uses, column_at(&symbols, row).symbol);
+    }
+}
+
+/* Stretches of live rows are counted together. A row that only such a stretch reads ends it, and is looked at
+   again after that count. */
+static void count_run(const RowCounts *uses, const Run *run) {
+    for (size_t end = run->end; end > run->first;) {
+        size_t first = end;
+        while (first > run->first && row_is_live(uses, run->node, first - 1))
+            first--;
+        if (first < end)
+            count_uses(uses, run->node, first, end);
+        end = first < end ? first : end - 1;
+    }
+}
+
 RowCounts order_uses(const Order *order, const Graph *graph) {
     RowCounts uses = row_counts_new(graph);
     for (size_t index = 0; index < graph->outputs.count; index++)
         if (graph->outputs.items[index].symbol)
             ++*row_count(&uses, graph->outputs.items[index].symbol);
-    for (size_t index = order->runs.count; index-- > 0;) {
-        const Run *run = &order->runs.items[index];
-        EACH_ROW_BACKWARDS(row, run) {
-            if (!row_is_live(&uses, run->node, row))
-                continue;
-            EACH_SYMBOL_COLUMN(column, run->node)
-                ++*row_count(&uses, column_at(column, row).symbol);
-        }
-    }
+    for (size_t index = order->runs.count; index-- > 0;)
+        count_run(&uses, &order->runs.items[index]);
     return uses;
 }

@@ -44,7 +44,7 @@ static void find_equals(Merge *merge, const Run *run) {
             return;
         uint64_t hash = seed;
         for (size_t index = 0; index < node->type.width; index++)
-            hash = hash_combine(hash, canonical_word(merge, &node->columns[index], row));
+            hash += hash_combine(index, canonical_word(merge, &node->columns[index], row));
         Symbol first = word_table_intern(&merge->first_rows, hash, symbol_at(node, row));
         if (first != symbol_at(node, row) && rows_are_equal(merge, node, row, first)) {
             renaming_set(&merge->equals, node, row, first);

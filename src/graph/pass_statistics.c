@@ -57,7 +57,10 @@ static const Form *read_residual(Reduction *reduction, size_t index) {
     return &reduction->residual;
 }
 
-static Atom *find_atom(Reduction *reduction, Symbol symbol) {
+/* A row mostly has the first row's atoms, in their order, so its term's position is a good guess. */
+static Atom *find_atom(Reduction *reduction, Symbol symbol, size_t guess) {
+    if (guess < reduction->atoms.count && reduction->atoms.items[guess].symbol == symbol)
+        return &reduction->atoms.items[guess];
     size_t number = word_table_number(&reduction->atom_numbers, symbol);
     if (number == reduction->atoms.count)
         VECTOR_PUSH(reduction->atoms, (Atom){symbol, 0, SIZE_MAX});
@@ -69,7 +72,7 @@ static void choose_shared_atoms(Reduction *reduction) {
         const Form *residual = read_residual(reduction, index);
         reduction->term_count += residual->terms.count;
         for (size_t term = 0; term < residual->terms.count; term++)
-            find_atom(reduction, residual->terms.items[term].symbol)->readers++;
+            find_atom(reduction, residual->terms.items[term].symbol, term)->readers++;
     }
     bool few = reduction->atoms.count <= FEW_ATOMS && 4 * reduction->atoms.count <= reduction->row_count;
     for (size_t index = 0; index < reduction->atoms.count; index++) {
@@ -107,7 +110,7 @@ static double *read_row(Reduction *reduction, size_t index, Cell **cell) {
     uint64_t hash = 0;
     reduction->row_locals.count = 0;
     for (const Multiple *term = residual->terms.items; term < residual->terms.items + count; term++) {
-        size_t column = find_atom(reduction, term->symbol)->column;
+        size_t column = find_atom(reduction, term->symbol, (size_t)(term - residual->terms.items))->column;
         if (column != SIZE_MAX) {
             shared[column] += term->coefficient;
             continue;

@@ -16,24 +16,23 @@ struct Evaluator {
 };
 
 static const struct {
-    Pass pass;
+    unsigned needs; /* a set of Pass */
     void (*run)(Graph *graph);
 } pipeline[] = {
     {PASS_COLLAPSE_AFFINE, pass_shorten_recurrences},
     {PASS_COLLAPSE_AFFINE, pass_collapse_affine},
+    {PASS_MERGE_ROWS, regroup_drop_dead_rows},
     {PASS_MERGE_ROWS, pass_merge_rows},
     {PASS_SUFFICIENT_STATISTICS, pass_sufficient_statistics},
+    {0, regroup_drop_dead_rows},
+    {0, regroup_for_vectors},
 };
 
 static Routine compile(Graph *graph, unsigned passes) {
     graph->pinned = false;
     for (size_t index = 0; index < COUNT_OF(pipeline); index++)
-        if (passes & pipeline[index].pass) {
-            regroup_drop_dead_rows(graph);
+        if (!(pipeline[index].needs & ~passes))
             pipeline[index].run(graph);
-        }
-    regroup_drop_dead_rows(graph);
-    regroup_for_vectors(graph);
     return routine_new(graph);
 }
 

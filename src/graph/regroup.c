@@ -35,7 +35,9 @@ void regroup_drop_dead_rows(Graph *graph) {
             labels[row] = row_is_live(&uses, node, row) ? 0 : dropped;
             dead += labels[row] == dropped;
         }
-        if (dead)
+        if (dead == node->rows)
+            node_clear(node);
+        else if (dead)
             split(graph, &renaming, node, labels);
     }
     renaming_finish(&renaming, graph);

@@ -12,7 +12,7 @@ typedef struct Scheduler {
 static uint32_t add_task(Schedule *schedule, TaskKind kind, Node *node, size_t first, size_t count) {
     uint32_t task = (uint32_t)schedule->tasks.count;
     VECTOR_PUSH(schedule->tasks, (Task){kind, node, first, .count = count});
-    for (size_t row = first; row < first + count; row++)
+    for (size_t row = first; node && row < first + count; row++)
         schedule->task_of.nodes[node->id][row] = task;
     return task;
 }
