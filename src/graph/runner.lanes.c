@@ -27,6 +27,8 @@ LANES_INLINE Stream open_stream(const Operand *operand, const double *values, si
         return (Stream){operand->numbers, SIZE_MAX};
     if (operand->access != ACCESS_GATHER)
         return repeated(operand->access == ACCESS_SLOT ? values[operand->slot] : operand->number, buffer);
+    if (!rows)
+        __builtin_unreachable();
     const uint32_t *slots = operand->slots;
     EACH_VECTOR(row, part, rows)
         lanes_store(buffer->numbers + row, gather(values, slots + row));
