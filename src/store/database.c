@@ -345,6 +345,13 @@ void database_end(Store *store) {
         sqlite3_exec(store->connection, "ROLLBACK", NULL, NULL, NULL);
 }
 
+/* After a failed write, SQLite leaves the journal for the next read to play back. */
+void database_abandon(Store *store) {
+    database_end(store);
+    if (store->connection && sqlite3_errcode(store->connection) != SQLITE_BUSY)
+        sqlite3_exec(store->connection, "PRAGMA schema_version", NULL, NULL, NULL);
+}
+
 /* Runs */
 
 bool database_add_run(Store *store, RunKind kind, int64_t *number, Error *error) {

@@ -25,6 +25,8 @@ bool database_begin_reading(Store *store, Error *error);
 bool database_begin_writing(Store *store, int64_t run, bool durable, Error *error);
 bool database_commit(Store *store, Error *error);
 void database_end(Store *store);
+/* Ends a transaction that failed, and leaves the file as it was before it. */
+void database_abandon(Store *store);
 
 bool database_add_run(Store *store, RunKind kind, int64_t *number, Error *error);
 /* Settles RUN_LATEST, and fails if there is no such run. */

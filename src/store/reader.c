@@ -68,7 +68,7 @@ static Value block_value(const Block *block, size_t offset) {
 /* How many quantities to read at once: enough to use most of each tile that they touch, if memory allows. */
 static size_t batch_size(const Run *run, size_t first) {
     const StoredChain *chain = run->chains;
-    size_t span = tile_columns(band_rows(chain->tally.quantities));
+    size_t span = tile_columns(band_rows(chain->tally.quantities), run->facts.settings.draws);
     size_t limit = BATCH_CELLS / (run->facts.total_draws + 1);
     size_t tiles = chain->tally.quantities / span + 1;
     bool *touched = NEW(bool, tiles + 1);

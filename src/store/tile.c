@@ -20,8 +20,8 @@ static const struct Figure {
     FIGURE(divergent, VALUE_BOOLEAN), FIGURE(reached_depth_limit, VALUE_BOOLEAN),
 };
 
-size_t tile_columns(size_t band_capacity) {
-    return TILE_CELLS / band_capacity;
+size_t tile_columns(size_t band_capacity, size_t draws_left) {
+    return TILE_CELLS / (draws_left && draws_left < band_capacity ? draws_left : band_capacity);
 }
 
 /* Sequences of words */

@@ -3,8 +3,9 @@
 
 #include "infer/band.h"
 
-/* How many columns go in a tile of a band that can hold so many rows. */
-size_t tile_columns(size_t band_capacity);
+/* How many columns go in a tile of a band with that capacity, in a chain with so many draws to go. Tiles
+   of a few pages each leave little of a page unused. */
+size_t tile_columns(size_t band_capacity, size_t draws_left);
 
 /* Both append one tile. A tile of statistics has one column for each figure. */
 void tile_encode(Buffer *bytes, const Band *band, size_t first_column, size_t columns);

@@ -97,7 +97,7 @@ static bool enqueue_quantities(Writer *writer, const Delivery *delivery, Error *
 static bool enqueue_band(Writer *writer, size_t chain, const Band *band, Error *error) {
     if (!band->count)
         return true;
-    size_t step = tile_columns(band->capacity);
+    size_t step = tile_columns(band->capacity, writer->facts->settings.draws - band->first);
     for (size_t first = 0; !first || first < band->quantities.count; first += step) {
         size_t left = band->quantities.count - first;
         tile_encode(&writer->queue, band, first, left < step ? left : step);
@@ -119,7 +119,7 @@ static bool enqueue_progress(Writer *writer, const Delivery *delivery, Error *er
 }
 
 static bool give_up(Writer *writer, const Error *error) {
-    database_end(writer->store);
+    database_abandon(writer->store);
     writer->broken = true;
     writer->failure = *error;
     return false;

@@ -125,13 +125,13 @@ Test(faults, damage_anywhere_gives_an_error_or_the_right_draws) {
 }
 
 Test(faults, a_lost_tile_is_noticed) {
-    static const char *const LOSSES[] = {"DELETE FROM parts WHERE name = 'draws' AND position = 4",
-                                         "DELETE FROM parts WHERE name = 'draws' AND position = 8",
+    static const char *const LOSSES[] = {"DELETE FROM parts WHERE name = 'draws' AND position = 0",
+                                         "DELETE FROM parts WHERE name = 'draws' AND position > 0",
                                          "DELETE FROM parts WHERE name = 'tally' AND chain = 1"};
     for (size_t index = 0; index < COUNT_OF(LOSSES); index++) {
-        record_small();
-        run_sql("a.trace", LOSSES[index]);
         Error error;
+        cr_assert(mock_record_at(&(Mock){MOCK_SETTINGS(2, 500), .width = 40}, "a.trace", &error));
+        run_sql("a.trace", LOSSES[index]);
         Store *store = store_open("a.trace", STORE_READ, &error);
         Run *run = run_open(store, RUN_LATEST, &error);
         cr_assert(!run || !reads_whole(run, &error));
@@ -165,8 +165,8 @@ Test(faults, running_out_of_room_spares_earlier_runs) {
     cr_expect(!mock_record_at(&large, "a.trace", &error));
     EXPECT_CONTAINS(error.message, "File too large");
     cr_expect(!mock_record_at(&large, "new.trace", &error));
+    cr_expect_eq(count_files("."), 1, "no journal and no new store stay behind");
     cr_expect_eq(mock_verify_at(&SMALL, "a.trace", 1), 1000);
-    cr_expect_eq(count_files("."), 1);
 }
 
 static pid_t record_in_child(Mock mock, size_t runs) {
