@@ -10,7 +10,8 @@
 
 /* The version is that of the layout. The first line marks the file as one that a later export may remove. */
 #define SIGNATURE "# Draws from Prob, in the layout of CmdStan\n"
-#define LAYOUT_VERSION "# stan_version_major = 2\n# stan_version_minor = 36\n# stan_version_patch = 0\n"
+#define MAJOR "2"
+#define MINOR "39"
 
 enum { USUAL_DEPTH_LIMIT = 10, FOLDER_MODE = 0777 };
 
@@ -49,9 +50,14 @@ static size_t common_length(const RunFacts *facts, Warnings *warnings) {
     return best;
 }
 
+static unsigned depth_limit(const Settings *settings) {
+    return settings->depth_limit ? settings->depth_limit : USUAL_DEPTH_LIMIT;
+}
+
 static void append_settings(Buffer *text, const StanExport *export, size_t chain) {
     const Settings *settings = &export->facts->settings;
-    buffer_append_string(text, SIGNATURE LAYOUT_VERSION "# model = ");
+    buffer_append_string(text, SIGNATURE "# stan_version_major = " MAJOR "\n# stan_version_minor = " MINOR
+                                         "\n# stan_version_patch = 0\n# model = ");
     stan_append_identifier(text, basename(export->facts->model));
     buffer_format(text,
                   "\n# method = sample\n#   sample\n#     num_samples = %zu\n#     num_warmup = %zu\n"
@@ -61,10 +67,12 @@ static void append_settings(Buffer *text, const StanExport *export, size_t chain
         buffer_format(text,
                       "#     algorithm = hmc\n#       hmc\n#         engine = nuts\n#           nuts\n"
                       "#             max_depth = %u\n#         metric = diag_e\n",
-                      settings->depth_limit ? settings->depth_limit : USUAL_DEPTH_LIMIT);
+                      depth_limit(settings));
     else
         buffer_append_string(text, "#     algorithm = fixed_param\n");
-    buffer_format(text, "# id = %zu\n# random\n#   seed = %" PRIu64 "\n", chain + 1, settings->seed);
+    buffer_format(text, "# id = %zu\n# random\n#   seed = %" PRIu64 "\n", export->files.count,
+                  settings->seed);
+    buffer_format(text, "# prob_chain = %zu\n", chain);
     buffer_format(text, "# prob_method = %s\n# prob_thin = %zu\n# prob_complete = %s\n",
                   method_name(settings->method), settings->thin, export->facts->complete ? "true" : "false");
 }
@@ -119,6 +127,35 @@ static const char *file_path(Buffer *path, const StanExport *export, size_t inde
     return path->bytes;
 }
 
+static Output *add_file(StanExport *export) {
+    VECTOR_PUSH(export->files, (Output){0});
+    return &export->files.items[export->files.count - 1];
+}
+
+/* CmdStanPy 2 finds the chains of a folder, and their settings, only through this file. */
+static bool write_configuration(StanExport *export, Buffer *path, Error *error) {
+    const Settings *settings = &export->facts->settings;
+    size_t chains = export->files.count;
+    Output *output = add_file(export);
+    Buffer *json = &output->text;
+    buffer_append_string(json, "{\"stan_major_version\": \"" MAJOR "\", \"stan_minor_version\": \"" MINOR
+                               "\", \"stan_patch_version\": \"0\", \"model_name\": \"");
+    stan_append_identifier(json, basename(export->facts->model));
+    buffer_format(json,
+                  "\",\n \"method\": {\"value\": \"sample\", \"sample\": {\"num_samples\": %zu, "
+                  "\"num_warmup\": %zu, \"save_warmup\": false, \"thin\": 1, \"num_chains\": %zu,\n"
+                  "  \"algorithm\": {\"value\": \"%s\", \"hmc\": {\"engine\": {\"value\": \"nuts\", "
+                  "\"nuts\": {\"max_depth\": %u}}}}}},\n \"id\": 1, \"output\": {\"file\": \"",
+                  export->draws, settings->warmup, chains,
+                  settings->method == METHOD_NUTS ? "hmc" : "fixed_param", depth_limit(settings));
+    for (size_t index = 0; index < chains; index++)
+        buffer_format(json, "%schain_%zu.csv", index ? "," : "", index + 1);
+    buffer_append_string(json, "\"}}\n");
+    buffer_truncate(path, 0);
+    buffer_format(path, "%s/chain_1_config.json", export->folder);
+    return output_open(output, path->bytes, error) && output_close(output, error);
+}
+
 /* No file is replaced until all are whole. Further chains of an earlier export go, or they would pass for
    chains of this one. */
 static bool write_files(StanExport *export, Error *error) {
@@ -127,17 +164,17 @@ static bool write_files(StanExport *export, Error *error) {
     for (size_t chain = 0; written && chain < export->facts->settings.chains; chain++) {
         if (export->facts->chain_draws[chain] < export->draws)
             continue;
-        size_t index = export->files.count;
-        VECTOR_PUSH(export->files, (Output){0});
-        Output *output = &export->files.items[index];
-        written = output_open(output, file_path(&path, export, index), error) &&
+        Output *output = add_file(export);
+        written = output_open(output, file_path(&path, export, export->files.count - 1), error) &&
                   write_chain(output, export, chain, error);
     }
+    size_t chains = export->files.count;
+    written = written && write_configuration(export, &path, error);
     for (size_t index = 0; index < export->files.count; index++) {
         written = written && output_publish(&export->files.items[index], error);
         output_free(&export->files.items[index]);
     }
-    for (size_t index = export->files.count;
+    for (size_t index = chains;
          written && export_file_starts_with(file_path(&path, export, index), SIGNATURE); index++)
         unlink(path.bytes);
     free(export->files.items);

@@ -118,7 +118,11 @@ Test(export, a_partial_run_says_so_and_leaves_no_chain_of_an_earlier_export) {
     write_file("out/chain_5.csv", "mine", 4);
     mock.stop = (Moment){1, 40};
     cr_expect_eq(export_mock(&mock, EXPORT_STAN_CSV, "out", &error), 2);
-    cr_expect(count_files("out") == 3 && !access("out/chain_5.csv", F_OK));
+    cr_expect(count_files("out") == 4 && !access("out/chain_5.csv", F_OK));
+    json_t *configuration = json_load_file("out/chain_1_config.json", 0, NULL);
+    const char *files = json_string_value(json_object_get(json_object_get(configuration, "output"), "file"));
+    cr_expect_str_eq(files, "chain_1.csv,chain_2.csv");
+    json_decref(configuration);
     Buffer text = read_file("out/chain_1.csv");
     EXPECT_CONTAINS(text.bytes, "num_samples = 40\n");
     EXPECT_CONTAINS(text.bytes, "prob_complete = false\n");
