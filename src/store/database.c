@@ -38,8 +38,8 @@ typedef enum Query { QUERY_PUT, QUERY_SEEK, QUERY_ADD, QUERY_FIND, QUERY_LIST, Q
 static const char *const QUERIES[QUERY_COUNT] = {
     [QUERY_PUT] = "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)",
     [QUERY_SEEK] =
-        "SELECT draw, position, checksum, bytes FROM parts WHERE run = ? AND name = ? AND chain = ?"
-        " AND (draw, position) <= (?, ?) ORDER BY draw DESC, position DESC LIMIT 1",
+        ("SELECT draw, position, checksum, bytes FROM parts WHERE run = ? AND name = ? AND chain = ?"
+         " AND (draw, position) <= (?, ?) ORDER BY draw DESC, position DESC LIMIT 1"),
     [QUERY_ADD] = "INSERT INTO runs(kind) VALUES (?)",
     [QUERY_FIND] = "SELECT number FROM runs WHERE ? IN (0, number) ORDER BY kind = 'fit' DESC, number DESC",
     [QUERY_LIST] = "SELECT number FROM runs ORDER BY number",

@@ -94,7 +94,7 @@ typedef struct Column {
 } Column;
 
 static inline Value column_value(const Column *column, size_t draw) {
-    return column->values ? column->values[draw] : value_real(column->numbers[draw]);
+    return column->types == 1U << VALUE_REAL ? value_real(column->numbers[draw]) : column->values[draw];
 }
 
 /* The column is borrowed until the next run_column. Rising order is the fastest. */

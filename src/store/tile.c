@@ -49,7 +49,7 @@ static void pack(Buffer *bytes, const Word *words, size_t count, uint64_t base, 
 
 /* Reals are kept whole unless all are the same. Other words become offsets from the least, in few bits. */
 static void put_words(Buffer *bytes, const Word *words, size_t count, bool real) {
-    int64_t least = (int64_t)words[0].bits;
+    int64_t least = count ? (int64_t)words[0].bits : 0;
     int64_t most = least;
     for (size_t index = 1; index < count && !(real && least != most); index++) {
         int64_t word = (int64_t)words[index].bits;
@@ -129,8 +129,7 @@ static void put_cells_of_type(Encoder *encoder, Cells cells, uint8_t type) {
         if (!cells.types || cells.types[row] == type)
             words[count++].bits =
                 type == VALUE_TEXT ? label_code(encoder, cells.words[row].text) : cells.words[row].bits;
-    if (count)
-        put_words(encoder->bytes, words, count, type == VALUE_REAL);
+    put_words(encoder->bytes, words, count, type == VALUE_REAL);
 }
 
 static uint8_t type_code(uint8_t type) {

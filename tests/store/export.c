@@ -97,8 +97,8 @@ Test(export, stan_gets_dense_arrays_with_plain_names) {
     cr_assert_eq(export_mock(&mock, EXPORT_STAN_CSV, "out", &error), 0);
     Buffer text = read_file("out/chain_2.csv");
     static const char *const PARTS[] = {
-        ",energy__,kind,mu_2,mu,a.1,a.2,w.1.1,w.2.1,w.1.2,w.2.2,a_theta.1,t.1,t.2,t.3,lp__x,sigma2,g.1,x_"
-        "u65e5\n",
+        (",energy__,kind,mu_2,mu,a.1,a.2,w.1.1,w.2.1,w.1.2,w.2.2,a_theta.1,t.1,t.2,t.3,lp__x,sigma2,g.1,x_"
+         "u65e5\n"),
         "\n-1,1,1.5,1,1,0,2,2,1,2,4,3,5,7,6,8,9,10,11,12,13,14,15,16\n-2,0.5,1.5,2,2,0,4,1,1,",
         "# a.2 is \"a[386]\"\n",
         "# w.1.2 is \"w[0,y]\"\n",
