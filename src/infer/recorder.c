@@ -23,13 +23,17 @@ static void record_scalar(void *context, const Address *address, Value scalar) {
     *value = (Value){.type = scalar.type, .symbol_type = scalar.symbol_type, .integer = scalar.integer};
 }
 
-static void record(Recorder *recorder, QuantityRole role, const Address *address, Value value) {
+static void record(Recorder *recorder, const Node *node, QuantityRole role, const Address *address,
+                   Value value) {
+    if (recorder->too_long)
+        return;
     recorder->role = role;
+    recorder->place = node->span;
     world_visit_scalars(recorder->world, address, value, record_scalar, recorder);
 }
 
 static void record_choice(Recorder *recorder, const Node *node, const Address *address, Value value) {
-    record(recorder, node->kind == NODE_OBSERVE ? QUANTITY_IMPUTED : QUANTITY_CHOICE, address, value);
+    record(recorder, node, node->kind == NODE_OBSERVE ? QUANTITY_IMPUTED : QUANTITY_CHOICE, address, value);
 }
 
 static bool recorder_handle(Handler *self, const Site *site, Value *reply, Error *error) {
@@ -39,7 +43,7 @@ static bool recorder_handle(Handler *self, const Site *site, Value *reply, Error
     if (site->kind == SITE_SAMPLE)
         record_choice(recorder, site->node, site->address, *reply);
     else if (reply->type)
-        record(recorder, QUANTITY_SIMULATED, site->address, *reply);
+        record(recorder, site->node, QUANTITY_SIMULATED, site->address, *reply);
     return true;
 }
 
@@ -62,10 +66,12 @@ void recorder_begin(Recorder *recorder) {
 
 bool recorder_end(Recorder *recorder, Walker *walker, Draw *draw, Error *error) {
     recorder->role = QUANTITY_RESULT;
+    if (walker->result_node && !recorder->too_long)
+        recorder->place = walker->result_node->span;
     if (!walker_visit_result(walker, record_scalar, recorder, error))
         return false;
     if (recorder->too_long) {
-        error_set(error, NO_SPAN, "an address is longer than the limit of %d bytes: `%s`",
+        error_set(error, recorder->place, "an address is longer than the limit of %d bytes: `%s`",
                   QUANTITY_NAME_LIMIT, address_brief(recorder->too_long).text);
         return error_hint(
             error, "each call adds its name to the addresses within it; write this recursion as a loop");

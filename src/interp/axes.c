@@ -32,9 +32,11 @@ static bool fail_one_under_many(const Address *address, Value batch, Error *erro
 
 bool sites_begin(Walker *walker, const Node *node, const Address *address, size_t key_index, Value datum,
                  Value distribution, Error *error) {
-    if (distribution.type != VALUE_DISTRIBUTION && distribution.type != VALUE_ARRAY)
-        return error_set(error, NO_SPAN, "`~` needs distributions, but the array holds %s",
-                         value_describe(distribution).text);
+    if (distribution.type != VALUE_DISTRIBUTION && distribution.type != VALUE_ARRAY) {
+        error_set(error, NO_SPAN, "`~` needs distributions, but the array holds %s",
+                  value_describe(distribution).text);
+        return error_hint(error, "give each element a distribution, such as `Normal(0, 1)`");
+    }
     const Value *key = NULL;
     for (; (key = find_key(walker, key_index)) && key->type && key->type != VALUE_ARRAY; key_index++) {
         Value bare = NO_VALUE;
@@ -88,10 +90,12 @@ static bool pick_distribution(Walker *walker, const Task *task, Value datum, Val
     }
     distribution_element(*picked, paired, &values[ELEMENT]);
     *picked = values[ELEMENT];
-    if (batch_axis(*picked).type || !has_inner_axis(walker, task, datum, *picked))
+    bool has_more = batch_axis(*picked).type;
+    bool is_plate = !datum.type && find_key(walker, task->key_index);
+    if (has_more == has_inner_axis(walker, task, datum, *picked) || (has_more && !is_plate))
         return true;
-    error_set(error, NO_SPAN, "the shapes differ: the distribution's arguments have fewer axes than `%s`",
-              address_brief(task->address).text);
+    error_set(error, NO_SPAN, "the shapes differ: the distribution's arguments have %s axes than `%s`",
+              has_more ? "more" : "fewer", address_brief(task->address).text);
     return error_hint(error, "each argument is either shared or has the whole shape; nothing is stretched");
 }
 

@@ -97,24 +97,27 @@ Value global_value(size_t index) {
     return (Value){.type = VALUE_BUILTIN, .integer = (int64_t)index};
 }
 
+bool builtin_hint_usage(const Invocation *call, Error *error) {
+    return error_hint(error, "`%s` gives %s", call->builtin->signature, call->builtin->meaning);
+}
+
 bool builtin_expect_array(const Invocation *call, Value value, Error *error) {
     if (value.type == VALUE_ARRAY)
         return true;
     error_set(error, NO_SPAN, "`%s` needs an array, but this is %s", call->builtin->name,
               value_describe(value).text);
-    return error_hint(error, "write `%s`", call->builtin->signature);
+    return builtin_hint_usage(call, error);
 }
 
 bool builtin_expect_size(const Invocation *call, Value value, size_t times, size_t *size, Error *error) {
     int64_t count = 0;
     if (!value_to_count(call->world, value, &count, error))
-        return error->kind == ERROR_FAULT && error_hint(error, "write `%s`", call->builtin->signature);
+        return error->kind == ERROR_FAULT && builtin_hint_usage(call, error);
     if (count < 0)
         return error_set(error, NO_SPAN, "a size cannot be negative, but this is %s",
                          value_brief(value).text);
     if ((double)count * (double)times > ARRAY_LENGTH_LIMIT)
-        return error_set(error, NO_SPAN, "this array would pass the limit of %d elements",
-                         ARRAY_LENGTH_LIMIT);
+        return error_too_long(error);
     *size = (size_t)count;
     return true;
 }

@@ -41,6 +41,7 @@ BuiltinFunction builtin_of_distribution;
 
 enum { FILL_WITH_ARGUMENT = -1, DENSITY_FUNCTION = -1 };
 
+bool builtin_hint_usage(const Invocation *call, Error *error);
 bool builtin_expect_array(const Invocation *call, Value value, Error *error);
 /* A count of elements, such that this many times `times` is within the limit. */
 bool builtin_expect_size(const Invocation *call, Value value, size_t times, size_t *size, Error *error);

@@ -17,8 +17,7 @@ bool builtin_concat(const Invocation *call, Value *result, Error *error) {
     for (size_t index = 0; index < call->count; index++)
         length += call->arguments[index].type == VALUE_ARRAY ? array_length(call->arguments[index]) : 1;
     if (length > ARRAY_LENGTH_LIMIT)
-        return error_set(error, NO_SPAN, "this array would pass the limit of %d elements",
-                         ARRAY_LENGTH_LIMIT);
+        return error_too_long(error);
     *result = array_new(length);
     Value *next = result->array->items;
     for (size_t index = 0; index < call->count; index++) {

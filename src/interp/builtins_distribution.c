@@ -25,7 +25,7 @@ static bool apply_over(const Invocation *call, Value distribution, Value argumen
     if (!listed && distribution.type != VALUE_DISTRIBUTION) {
         error_set(error, NO_SPAN, "`%s` needs a distribution first, but this is %s", call->builtin->name,
                   value_describe(distribution).text);
-        return error_hint(error, "write `%s`", call->builtin->signature);
+        return builtin_hint_usage(call, error);
     }
     Value batch = listed ? distribution : distribution_batch(distribution.distribution);
     bool spreads = value_rank(argument) > (listed ? 0 : distribution_event(distribution.distribution).rank);

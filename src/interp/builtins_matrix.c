@@ -58,8 +58,7 @@ static bool multiply_matrix(const World *world, Value left, Value right, const R
     bool is_matrix = value_rank(left) > 1;
     MatrixShape shape = {is_matrix ? array_length(left) : 1, matrix->rows, matrix->columns};
     if ((double)shape.rows * (double)shape.columns > ARRAY_LENGTH_LIMIT)
-        return error_set(error, NO_SPAN, "this product would pass the limit of %d elements",
-                         ARRAY_LENGTH_LIMIT);
+        return error_too_long(error);
     Real *rows = NEW(Real, shape.rows * (shape.inner + shape.columns));
     Real *product = rows + shape.rows * shape.inner;
     unsigned flags = matrix->flags;

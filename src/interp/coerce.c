@@ -24,8 +24,12 @@ bool value_expect_number(const World *world, Value value, Error *error) {
         error_set(error, NO_SPAN, "a number is needed, but this is %s", value_describe(value).text);
     if (value.type == VALUE_DISTRIBUTION)
         return error_hint(error, "draw from it first, with `sample x ~ ...`");
-    if (value.type == VALUE_TEXT)
-        error_hint(error, "compare text with `==`, or use it as an index");
+    if (value.type == VALUE_CLOSURE || value.type == VALUE_BUILTIN)
+        return error_hint(error, "call it with `( )`; if you meant a value of your own, define it first");
+    if (value.type == VALUE_RECORD || value.type == VALUE_TABLE)
+        return error_hint(error, "pick a field or a column, as in `t.name`");
+    error_hint(error, value.type == VALUE_TEXT ? "compare text with `==`, or use it as an index"
+                                               : "pick one element with `[ ]`, or count them with `len`");
     return hint_at_stray_text(world, value, error);
 }
 
@@ -95,8 +99,10 @@ bool value_expect_reals(const World *world, Value value, size_t rank, Reals *rea
         return false;
     free(reals->items);
     reals->items = NULL;
-    if (rank == 2 && value_rank(value) == 2)
-        return error_set(error, NO_SPAN, "the rows of this matrix differ in length");
+    if (rank == 2 && value_rank(value) == 2) {
+        error_set(error, NO_SPAN, "the rows of this matrix differ in length");
+        return error_hint(error, "a matrix is an array of equally long arrays of numbers");
+    }
     return error_set(error, NO_SPAN, "%s is needed, but this is %s", rank == 1 ? "a vector" : "a matrix",
                      value_describe(value).text);
 }
@@ -131,7 +137,7 @@ bool value_total(const World *world, Value value, Value *total, Error *error) {
     bool overflowed = false;
     if (add_integers(value, &whole, &overflowed)) {
         *total = value_flagged(value_integer(whole), value_deep_flags(value));
-        return !overflowed || error_set(error, NO_SPAN, "the sum overflows a 64-bit integer");
+        return !overflowed || error_overflow(error);
     }
     Reals reals;
     if (!value_flatten(world, value, &reals, error))
@@ -142,11 +148,26 @@ bool value_total(const World *world, Value value, Value *total, Error *error) {
     return true;
 }
 
+bool error_too_deep(Error *error) {
+    error_set(error, NO_SPAN, "values may nest at most %d deep", VALUE_DEPTH_LIMIT);
+    return error_hint(error, "to lengthen an array, write `concat(xs, x)` and not `[xs, x]`");
+}
+
+bool error_too_long(Error *error) {
+    error_set(error, NO_SPAN, "this array would pass the limit of %d elements", ARRAY_LENGTH_LIMIT);
+    return error_hint(error, "check the sizes that it is made from");
+}
+
+bool error_overflow(Error *error) {
+    error_set(error, NO_SPAN, "the result overflows a 64-bit integer");
+    return error_hint(error, "write a number with a point, as in `2.0`, to compute with reals");
+}
+
 bool value_check_depth(Value value, Error *error) {
     if (value_depth(value) <= VALUE_DEPTH_LIMIT)
         return true;
     value_release(value);
-    return error_set(error, NO_SPAN, "values may nest at most %d deep", VALUE_DEPTH_LIMIT);
+    return error_too_deep(error);
 }
 
 bool index_to_key(const World *world, Value index, Value *key, Error *error) {

@@ -148,9 +148,13 @@ static bool open_loop(Walker *walker, Task *task, Error *error) {
         error_set(error, node->children[0]->span, "cannot loop over %s", value_describe(collection).text);
         return error_hint(error, "loop over an array, a table, or a range such as `0..n`");
     }
-    if (node->kind == NODE_PLATE && collection_length(collection) > SITE_LIMIT)
-        return error_set(error, node->children[0]->span, "a plate may have at most %d iterations",
-                         SITE_LIMIT);
+    size_t length = node->kind == NODE_WHILE || node->returns ? 0 : collection_length(collection);
+    if (node->kind == NODE_PLATE && length > SITE_LIMIT) {
+        error_set(error, node->children[0]->span, "a plate may have at most %d iterations", SITE_LIMIT);
+        return error_hint(error, "check the size of what it loops over");
+    }
+    if (walker->steps + length >= STEP_LIMIT)
+        return error_too_many_steps(error);
     note_picking(walker, task, collection.flags);
     stack_push(walker, NO_VALUE);
     stack_push(walker, value_integer(0));

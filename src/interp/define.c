@@ -1,8 +1,6 @@
 /* Statements that give names their values, and the promise that a plate makes about its families. */
 #include "interp/machine.h"
 
-enum { KEY_LIMIT = 16 };
-
 static bool fail_unbound(const Node *node, Error *error) {
     const char *name = node->name->bytes;
     error_set(error, NO_SPAN, "no data is bound to `%s`", name);
@@ -48,8 +46,10 @@ bool plate_pair(Value axis, size_t position, Value array, size_t *paired, Error 
     if ((!array_is_keyed(array) && axis.array->kind != ARRAY_LEVELS) ||
         (value_to_key(array_item(axis, position), &key) && array_find(array, key, paired)))
         return true;
-    if (array_is_keyed(array))
-        return error_set(error, NO_SPAN, "the keyed array has no entry for %s", value_brief(key).text);
+    if (array_is_keyed(array)) {
+        error_set(error, NO_SPAN, "the keyed array has no entry for %s", value_brief(key).text);
+        return error_hint(error, "it pairs with the plate by key; `values(a)` drops its keys");
+    }
     error_set(error, NO_SPAN, "a plate over levels cannot pair with a positional array");
     return error_hint(error, "say which entry belongs to which level with `keyed(names, xs)`");
 }
@@ -66,12 +66,16 @@ static bool define_element(const Definition *definition, Value value, Error *err
     const Node *node = definition->node;
     const Frame *frame = walker_frame(walker);
     size_t count = node->count - 1;
+    if (value_depth(value) + count > VALUE_DEPTH_LIMIT)
+        return error_too_deep(error);
     FamilyFault fault = family_define(&frame_slots(frame)[node->binding.slot], definition->keys, count,
                                       value_retain(value), frame->plate_started ? walker->steps : 0);
     if (fault == FAMILY_DEFINED)
         return true;
-    if (fault == FAMILY_MIXED_KEYS)
-        return error_set(error, NO_SPAN, "the keys of `%s` mix text and numbers", node->name->bytes);
+    if (fault == FAMILY_MIXED_KEYS) {
+        error_set(error, NO_SPAN, "the keys of `%s` mix text and numbers", node->name->bytes);
+        return error_hint(error, "use one kind of key along each axis, or make two families");
+    }
     const Address *address = address_name(&walker->world->addresses, NULL, node->name);
     for (size_t index = 0; index < count; index++)
         address = address_key(&walker->world->addresses, address, definition->keys[index]);
@@ -99,14 +103,21 @@ static bool define_from(Definition *definition, size_t depth, Value value, Error
     return true;
 }
 
+bool family_check_rank(const Node *node, Error *error) {
+    if (node->count - 1 <= KEY_LIMIT)
+        return true;
+    error_set(error, NO_SPAN, "a family may have at most %d indices", KEY_LIMIT);
+    return error_hint(error, "combine several indices into one, as in `i * n + j`");
+}
+
 bool define_name(Walker *walker, const Node *node, const Value *indices, Value value, Error *error) {
     Value *slot = &frame_slots(walker_frame(walker))[node->binding.slot];
     if (node->count == 1) {
         value_replace(slot, value_retain(value));
         return true;
     }
-    if (node->count - 1 > KEY_LIMIT)
-        return error_set(error, NO_SPAN, "a family may have at most %d indices", KEY_LIMIT);
+    if (!family_check_rank(node, error))
+        return false;
     unsigned flags = slot->flags;
     for (uint32_t index = 0; index + 1 < node->count; index++)
         flags |= indices[index].flags ? FROM_PICKING : 0;

@@ -80,13 +80,6 @@ static bool make_collection(const Node *node, const Value *operands, Value *valu
     return true;
 }
 
-static bool consume_all(const Walker *walker, Value *values, size_t count, Error *error) {
-    for (size_t index = 0; index < count; index++)
-        if (!cells_consume(walker, &values[index], error))
-            return false;
-    return true;
-}
-
 static bool make_distribution(const Walker *walker, const Node *node, Value *operands, Value *value,
                               Error *error) {
     const DistributionKind *kind = global_distribution((size_t)operands[0].integer);
@@ -94,7 +87,7 @@ static bool make_distribution(const Walker *walker, const Node *node, Value *ope
     size_t count = node->count - 1;
     if (count > LOCAL_OPERANDS)
         return error_set(error, NO_SPAN, "too many arguments for `%s`", distribution_kind_name(kind));
-    if (!consume_all(walker, operands + 1, count, error))
+    if (!cells_consume_all(walker, operands + 1, count, error))
         return false;
     for (size_t index = 1; index <= count; index++) {
         const char *linked = linked_label(node, index);
@@ -124,20 +117,22 @@ static bool call_global(const Walker *walker, const Node *node, Value *operands,
         error_set(error, NO_SPAN, "wrong arguments for `%s`", builtin->name);
         return error_hint(error, "write `%s`, without argument names", builtin->signature);
     }
-    return (builtin->structural || consume_all(walker, operands + 1, call.count, error)) &&
-           builtin->function(&call, value, error);
+    if (!builtin->structural && !cells_consume_all(walker, operands + 1, call.count, error))
+        return false;
+    return builtin->function(&call, value, error) ||
+           (error->kind == ERROR_FAULT && !error->hint[0] && builtin_hint_usage(&call, error));
 }
 
 bool evaluate_apply(Walker *walker, const Node *node, Value *operands, Value *value, Error *error) {
     walker_mark_site(walker, node);
     switch (node->kind) {
     case NODE_OPERATOR:
-        return consume_all(walker, operands, node->count, error) &&
+        return cells_consume_all(walker, operands, node->count, error) &&
                operator_apply(walker->world, node->operation, operands, value, error);
     case NODE_CALL:
         return call_global(walker, node, operands, value, error);
     case NODE_INDEX:
-        return consume_all(walker, operands + 1, node->count - 1, error) &&
+        return cells_consume_all(walker, operands + 1, node->count - 1, error) &&
                value_index(walker, node, operands[0], operands + 1, node->count - 1, value, error);
     case NODE_FIELD:
         return value_field(walker->world, operands[0], node->name, value, error);

@@ -1,6 +1,8 @@
 /* `x[i]`, gathers, filters and fields. */
 #include "interp/machine.h"
 
+#include <string.h>
+
 typedef struct Indexing {
     Walker *walker;
     const Node *node;
@@ -63,6 +65,10 @@ static bool fail_absent(const Indexing *indexing, Value base, Value index, Value
         error_hint(
             error,
             "an element is defined before it is read; use `for` where one iteration builds on another");
+    else if (is_family && array_length(array) == 1 && array_key(array, 0).type == VALUE_INTEGER &&
+             array_is_keyed(array))
+        error_hint(error, "only `%s[%s]` is defined; for n elements, write `%s[0..n]`", name,
+                   value_brief(array_key(array, 0)).text, name);
     else if (array_is_keyed(array))
         suggest_key(array, key, error);
     else if (index.cell || key.type == VALUE_TEXT)
@@ -120,6 +126,14 @@ static bool gather(const Indexing *indexing, Value base, Value selection, const 
     return gathered;
 }
 
+static bool check_mask(Value array, Value mask, Error *error) {
+    return array_check_pairing(array, mask, error) ||
+           (array_length(array) != array_length(mask) &&
+            error_hint(error,
+                       "booleans filter an array of their own length; to use them as the indices 0 and 1, "
+                       "write `xs[1 * flags]`"));
+}
+
 static bool index_axis(const Indexing *indexing, Value base, const Value *indices, size_t count,
                        Value *result) {
     Value index = indices[0];
@@ -128,7 +142,7 @@ static bool index_axis(const Indexing *indexing, Value base, const Value *indice
     Value array = value_retain(base);
     Value keys = NO_VALUE;
     bool done = family_settle(indexing->walker, &array, indexing->error) &&
-                (!index.type || (array_check_pairing(array, index, indexing->error) &&
+                (!index.type || (check_mask(array, index, indexing->error) &&
                                  mask_to_keys(indexing->walker->world, index, &keys, indexing->error))) &&
                 gather(indexing, array, keys, indices + 1, count - 1, result);
     value_release(keys);
@@ -187,12 +201,33 @@ bool value_index(Walker *walker, const Node *node, Value base, const Value *indi
     return index_from(&(Indexing){walker, node, error}, base, indices, count, result);
 }
 
-bool value_field(const World *world, Value base, const Text *name, Value *result, Error *error) {
-    if (base.type != VALUE_RECORD && base.type != VALUE_TABLE) {
-        error_set(error, NO_SPAN, "%s has no field `%s`", value_describe(base).text, name->bytes);
-        return error_hint(
-            error, "only records and tables have fields; `--data NAME=FILE` binds a CSV file as a table");
+/* An array of records has columns, as a table does. */
+static bool field_of_each(const World *world, Value rows, const Text *name, Value *result, Error *error) {
+    Value column = value_flagged(array_like(rows), rows.flags);
+    for (size_t position = 0; position < array_length(rows); position++) {
+        if (!value_field(world, array_item(rows, position), name, &column.array->items[position], error)) {
+            value_release(column);
+            return false;
+        }
     }
+    *result = column;
+    return true;
+}
+
+static bool fail_no_fields(Value base, const Text *name, Error *error) {
+    error_set(error, NO_SPAN, "%s has no field `%s`", value_describe(base).text, name->bytes);
+    for (size_t index = 0; index < global_count(); index++)
+        if (!strcmp(global_name(index), name->bytes))
+            return error_hint(error, "there are no methods; write `%s(...)`", name->bytes);
+    return error_hint(error,
+                      "only records and tables have fields; `--data NAME=FILE` binds a CSV file as a table");
+}
+
+bool value_field(const World *world, Value base, const Text *name, Value *result, Error *error) {
+    if (base.type == VALUE_ARRAY && (!array_length(base) || array_item(base, 0).type == VALUE_RECORD))
+        return field_of_each(world, base, name, result, error);
+    if (base.type != VALUE_RECORD && base.type != VALUE_TABLE)
+        return fail_no_fields(base, name, error);
     *result = value_retain(dataset_find_field(world->dataset, base, name));
     if (result->type)
         return true;

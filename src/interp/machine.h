@@ -123,6 +123,7 @@ bool walker_schedule(Walker *walker, const Node *node, Error *error);
 /* Puts a node's operands on the stack one by one. `*ready` says that all are there and the frame has not
  * moved. */
 bool walker_gather(Walker *walker, Task *task, bool *ready, Error *error);
+bool error_too_many_steps(Error *error);
 bool walker_count_step(Walker *walker, Error *error);
 
 /* evaluate.c */
@@ -147,6 +148,8 @@ bool step_body(Walker *walker, Task *task, Error *error);
 bool call_return(Walker *walker, Value value, Error *error);
 
 /* define.c */
+enum { KEY_LIMIT = 16 }; /* indices of a family */
+bool family_check_rank(const Node *node, Error *error);
 bool step_data(Walker *walker, Task *task, Error *error);
 /* Binds the name of a `sample`, `let`, `var` or assignment, or the elements at `indices`. */
 bool define_name(Walker *walker, const Node *node, const Value *indices, Value value, Error *error);
@@ -157,8 +160,10 @@ bool family_settle(Walker *walker, Value *value, Error *error);
 bool plate_check_read(const Walker *walker, Value element, int64_t time, Error *error);
 
 /* scope.c */
-/* A name's address in the running function, with the keys of its loops if `with_loops`. */
-const Address *scope_address(Walker *walker, const Text *name, bool with_loops);
+/* A name's address in the running function, with the keys of its loops up to the task `last_loop`, if any. */
+const Address *scope_address(Walker *walker, const Text *name, const Task *last_loop);
+/* The open loop that gives this NODE_NAME a new value in each iteration, or NULL. */
+const Task *scope_defining_loop(const Walker *walker, const Node *name);
 
 /* statement_sites.c */
 size_t observe_operand_count(const Node *path);
@@ -173,6 +178,7 @@ bool sites_begin(Walker *walker, const Node *node, const Address *address, size_
                  Value distribution, Error *error);
 bool site_begin(Walker *walker, const Node *node, const Address *address, Value value, Value distribution,
                 Error *error);
+bool error_too_many_sites(Error *error);
 bool step_axis(Walker *walker, Task *task, Error *error);
 Site site_describe(const Walker *walker, const Task *task);
 
@@ -184,6 +190,12 @@ bool cells_consume_deep(const Walker *walker, Value *value, Error *error);
 static inline bool cells_consume(const Walker *walker, Value *value, Error *error) {
     return (value_is_number(*value) && !walker->replaced_cells.type) ||
            cells_consume_deep(walker, value, error);
+}
+static inline bool cells_consume_all(const Walker *walker, Value *values, size_t count, Error *error) {
+    for (size_t index = 0; index < count; index++)
+        if (!cells_consume(walker, &values[index], error))
+            return false;
+    return true;
 }
 void cells_replace(Walker *walker, Value datum, Value value);
 void cells_mark_observed(Walker *walker, const Node *node, Value datum);

@@ -86,15 +86,14 @@ static bool integer_arithmetic(Operator operation, int64_t left, int64_t right, 
         overflows = power_overflows(left, right, &whole);
         break;
     default:
-        if (!right)
-            return error_set(error, NO_SPAN, "`%s` by zero", operator_text(operation));
+        if (!right) {
+            error_set(error, NO_SPAN, "`%s` by zero", operator_text(operation));
+            return error_hint(error, "test the divisor first, as in `if n == 0 then ... else ...`");
+        }
         overflows = quotient_overflows(operation, left, right, &whole);
     }
     *result = value_integer(whole);
-    if (!overflows)
-        return true;
-    error_set(error, NO_SPAN, "the result overflows a 64-bit integer");
-    return error_hint(error, "write a number with a point, as in `2.0`, to compute with reals");
+    return !overflows || error_overflow(error);
 }
 
 static Real real_arithmetic(Algebra *algebra, Operator operation, Real left, Real right) {
@@ -161,6 +160,7 @@ static bool comparison(const Elementwise *self, const Value *scalars, Value *res
     } else {
         error_set(error, NO_SPAN, "cannot compare %s with %s", value_describe(scalars[0]).text,
                   value_describe(scalars[1]).text);
+        error_hint(error, "numbers compare with numbers and text with text; `equal(a, b)` takes any values");
         return hint_at_stray_text(self->world, left.type == VALUE_TEXT ? left : right, error);
     }
     Real truth = {0};
@@ -201,7 +201,7 @@ static bool make_range(const World *world, bool inclusive, const Value *operands
         return false;
     uint64_t span = (uint64_t)end - (uint64_t)start;
     if (end >= start && span >= ARRAY_LENGTH_LIMIT)
-        return error_set(error, NO_SPAN, "this range is longer than the limit of %d", ARRAY_LENGTH_LIMIT);
+        return error_too_long(error);
     *result = value_flagged(array_range(start, end < start ? 0 : span + inclusive),
                             operands[0].flags | operands[1].flags ? FROM_PICKING : 0);
     return true;

@@ -26,6 +26,10 @@ bool value_to_truth(const World *world, Value value, Real *truth, Error *error);
 /* A whole number that is known now, such as a length. */
 bool value_to_count(const World *world, Value value, int64_t *count, Error *error);
 bool index_to_key(const World *world, Value index, Value *key, Error *error);
+/* These report a limit that a value would pass, and return false. */
+bool error_too_deep(Error *error);
+bool error_too_long(Error *error);
+bool error_overflow(Error *error);
 /* Releases a new collection that nests too deeply. */
 bool value_check_depth(Value value, Error *error);
 /* These two go over every scalar of an array of any rank. */

@@ -5,9 +5,23 @@
 
 enum { SITE_VALUE, SITE_DISTRIBUTION }; /* a site's values on the stack */
 
+bool error_too_many_sites(Error *error) {
+    error_set(error, NO_SPAN, "this passes the limit of %d sites in one run", SITE_LIMIT);
+    return error_hint(error, "check the sizes of the plates, and that each loop ends");
+}
+
+static const char *hint_for_repeat(const Node *node, const Node *first) {
+    if (node->kind != NODE_SAMPLE)
+        return "give each its own index, or name one of them with `as`";
+    if (node != first)
+        return "give each choice its own name or index";
+    return "an index repeats: add each loop's index, as in `x[i, j]`, or take each code once with "
+           "`levels(codes)`";
+}
+
 static bool claim_address(Walker *walker, const Node *node, const Address *address, Error *error) {
     if (++walker->sites > SITE_LIMIT)
-        return error_set(error, NO_SPAN, "the run passed the limit of %d sites", SITE_LIMIT);
+        return error_too_many_sites(error);
     Value *owner = map_entry(&walker->visited, address->id);
     if (!owner->type) {
         *owner = value_integer(node->id);
@@ -17,9 +31,7 @@ static bool claim_address(Walker *walker, const Node *node, const Address *addre
     error_set(error, NO_SPAN, "the address `%s` is used twice in one run", address_brief(address).text);
     error->related = first->span;
     error->note = first == node ? "this same statement used it before" : "it was first used here";
-    return error_hint(error, node->kind == NODE_SAMPLE
-                                 ? "give each choice its own name or index"
-                                 : "give each its own index, or name one of them with `as`");
+    return error_hint(error, "%s", hint_for_repeat(node, first));
 }
 
 typedef struct Contents {

@@ -23,17 +23,11 @@ static bool check_distribution(const Node *statement, Value value, Error *error)
 
 static bool check_plate(Walker *walker, const Node *node, Value *indices, Error *error) {
     double elements = 1;
-    for (uint32_t index = 0; index + 1 < node->count; index++) {
-        if (!cells_consume(walker, &indices[index], error))
-            return false;
-        if (!indices[index].type)
-            return error_set(error, node->children[index]->span,
-                             "say which elements to define, as in `0..n`");
+    if (!family_check_rank(node, error) || !cells_consume_all(walker, indices, node->count - 1, error))
+        return false;
+    for (uint32_t index = 0; index + 1 < node->count; index++)
         elements *= indices[index].type == VALUE_ARRAY ? (double)array_length(indices[index]) : 1;
-    }
-    if (elements <= SITE_LIMIT)
-        return true;
-    return error_set(error, NO_SPAN, "this makes %.0f choices, and the limit is %d", elements, SITE_LIMIT);
+    return elements + walker->sites <= SITE_LIMIT || error_too_many_sites(error);
 }
 
 bool step_sample(Walker *walker, Task *task, Error *error) {
@@ -55,8 +49,8 @@ bool step_sample(Walker *walker, Task *task, Error *error) {
         return false;
     task->state = SITES_DONE;
     task->position = node->count - 1;
-    return sites_begin(walker, node, scope_address(walker, node->name, node->count == 1), 0, NO_VALUE,
-                       distribution, error);
+    return sites_begin(walker, node, scope_address(walker, node->name, node->count == 1 ? task : NULL), 0,
+                       NO_VALUE, distribution, error);
 }
 
 /* An observed path such as `t.y[i]` is taken apart, so that its indices can go into the address. Its operands
@@ -115,31 +109,57 @@ static bool add_keys(Walker *walker, const Node *step, Value *keys, size_t *key_
     return true;
 }
 
-/* Turns `operands` into the observed value followed by `*key_count` keys. */
-static bool follow_path(Walker *walker, const Node *path, Value *operands, size_t *key_count, Error *error) {
-    if (!is_path_step(path))
-        return true;
-    if (!follow_path(walker, path->children[0], operands, key_count, error))
-        return false;
-    Value *indices = operands + observe_operand_count(path->children[0]);
-    for (uint32_t index = 0; index + 1 < path->count; index++)
-        if (!cells_consume(walker, &indices[index], error))
-            return error_locate(error, path->span);
-    Value next = NO_VALUE;
-    if (path->kind == NODE_FIELD
-            ? !value_field(walker->world, operands[0], path->name, &next, error)
-            : !value_index(walker, path, operands[0], indices, path->count - 1, &next, error))
-        return error_locate(error, path->span);
-    value_replace(&operands[0], next);
-    return add_keys(walker, path, operands + 1, key_count, indices, error);
+static bool is_text_index(const Node *step) {
+    return step->kind == NODE_INDEX && step->count == 2 && step->children[1]->kind == NODE_TEXT;
 }
 
-/* `t["long name"]` picks a column, so it keys the address without standing for the loops. */
-static bool has_own_keys(const Node *path) {
+/* Turns `operands` into the observed value followed by `*key_count` keys. Each field or column on the way
+   replaces `*name`, so that `t["y"]` has the address of `t.y`. */
+static bool follow_path(Walker *walker, const Node *path, Value *operands, size_t *key_count,
+                        const Text **name, Error *error) {
+    if (!is_path_step(path)) {
+        *name = path->name;
+        return true;
+    }
+    if (!follow_path(walker, path->children[0], operands, key_count, name, error))
+        return false;
+    Value *indices = operands + observe_operand_count(path->children[0]);
+    if (!cells_consume_all(walker, indices, path->count - 1, error))
+        return error_locate(error, path->span);
+    bool has_fields = operands[0].type == VALUE_RECORD || operands[0].type == VALUE_TABLE;
+    bool picks_field = path->kind == NODE_FIELD || (has_fields && is_text_index(path));
+    if (picks_field)
+        *name = path->kind == NODE_FIELD ? path->name : indices[0].text;
+    Value next = NO_VALUE;
+    if (picks_field ? !value_field(walker->world, operands[0], *name, &next, error)
+                    : !value_index(walker, path, operands[0], indices, path->count - 1, &next, error))
+        return error_locate(error, path->span);
+    value_replace(&operands[0], next);
+    return picks_field || add_keys(walker, path, operands + 1, key_count, indices, error);
+}
+
+/* A path's own indices stand for the loops around it, but not for those that supply its root: in a loop over
+   rows, `row[j]` is another cell for each row. */
+static const Task *last_keying_loop(const Walker *walker, const Task *task) {
+    const Node *path = task->node->children[0];
+    bool has_own_keys = false;
     for (; is_path_step(path); path = path->children[0])
-        if (path->kind == NODE_INDEX && path->children[1]->kind != NODE_TEXT)
-            return true;
-    return false;
+        has_own_keys |= path->kind == NODE_INDEX && !is_text_index(path);
+    return task->node->named || !has_own_keys ? task : scope_defining_loop(walker, path);
+}
+
+/* Under another name the loops give the keys, and of the path's own only a slice's stay. */
+static size_t keep_slices(Value *keys, size_t count) {
+    size_t kept = 0;
+    for (size_t index = 0; index < count; index++) {
+        Value key = keys[index];
+        keys[index] = NO_VALUE;
+        if (key.type == VALUE_ARRAY && key.array->kind == ARRAY_RANGE)
+            keys[kept] = value_retain(key);
+        kept += !key.type || key.type == VALUE_ARRAY;
+        value_release(key);
+    }
+    return kept;
 }
 
 bool step_observe(Walker *walker, Task *task, Error *error) {
@@ -156,12 +176,15 @@ bool step_observe(Walker *walker, Task *task, Error *error) {
         return walker_schedule(walker, node->children[1], error);
     Value *operands = task_values(walker, task);
     size_t key_count = 0;
+    const Text *name = NULL;
     if (!check_distribution(node, operands[count], error) ||
-        !follow_path(walker, path, operands, &key_count, error) || !family_settle(walker, operands, error))
+        !follow_path(walker, path, operands, &key_count, &name, error) ||
+        !family_settle(walker, operands, error))
         return false;
     task->state = SITES_DONE;
-    task->position = node->named ? 0 : (uint32_t)key_count + 1;
-    const Address *address = scope_address(walker, node->name, node->named || !has_own_keys(path));
+    task->position = (uint32_t)(node->named ? keep_slices(operands + 1, key_count) : key_count) + 1;
+    const Address *address =
+        scope_address(walker, node->named ? node->name : name, last_keying_loop(walker, task));
     return sites_begin(walker, node, address, 1, operands[0], operands[count], error);
 }
 
@@ -184,5 +207,5 @@ bool step_weight(Walker *walker, Task *task, Error *error) {
     if (node->kind == NODE_CONDITION)
         weight = value_flagged(value_from_real(truth, VALUE_BOOLEAN), value_deep_flags(*operand));
     task->state = SITES_DONE;
-    return site_begin(walker, node, scope_address(walker, node->name, true), weight, NO_VALUE, error);
+    return site_begin(walker, node, scope_address(walker, node->name, task), weight, NO_VALUE, error);
 }

@@ -49,13 +49,15 @@ bool model_goes_on(const Model *model, Error *error) {
     return error_mark(error, ERROR_INTERRUPTED);
 }
 
+bool error_too_many_steps(Error *error) {
+    error_set(error, NO_SPAN, "this passes the limit of %d loop iterations and calls in one run", STEP_LIMIT);
+    return error_hint(error, "check that this loop or recursion ends");
+}
+
 bool walker_count_step(Walker *walker, Error *error) {
     if (++walker->steps % STEPS_BETWEEN_STOP_CHECKS == 0 && !model_goes_on(walker->world->model, error))
         return false;
-    if (walker->steps < STEP_LIMIT)
-        return true;
-    error_set(error, NO_SPAN, "the run passed the limit of %d loop iterations and calls", STEP_LIMIT);
-    return error_hint(error, "check that this loop or recursion ends");
+    return walker->steps < STEP_LIMIT || error_too_many_steps(error);
 }
 
 static size_t operand_count(const Node *node) {
@@ -124,10 +126,14 @@ static bool require(Walker *walker, const Node *node, Value *operands, Error *er
     if (real_require(walker->world->algebra, truth))
         return true;
     if (node->count == 1)
-        return error_set(error, NO_SPAN, "this requirement does not hold");
-    return error_set(error, NO_SPAN, "%s",
-                     operands[1].type == VALUE_TEXT ? operands[1].text->bytes
-                                                    : value_brief(operands[1]).text);
+        error_set(error, NO_SPAN, "this requirement does not hold");
+    else
+        error_set(error, NO_SPAN, "%s",
+                  operands[1].type == VALUE_TEXT ? operands[1].text->bytes : value_brief(operands[1]).text);
+    return error_hint(error,
+                      value_deep_flags(operands[0])
+                          ? "`require` stops the program; to drop only the runs that fail, use `condition`"
+                          : "the model requires this of its data or arguments");
 }
 
 /* Nodes that need all their operands, and then act. */
@@ -145,7 +151,8 @@ static bool step_strict(Walker *walker, Task *task, Error *error) {
     case NODE_LET:
     case NODE_VAR:
     case NODE_ASSIGN:
-        if (!define_name(walker, node, operands, operands[node->count - 1], error))
+        if (!cells_consume_all(walker, operands, node->count - 1, error) ||
+            !define_name(walker, node, operands, operands[node->count - 1], error))
             return false;
         break;
     case NODE_REQUIRE:

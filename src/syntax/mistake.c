@@ -16,6 +16,22 @@ static const struct {
     {" elif elseif ", "write `else if`"},
     {" True TRUE False FALSE ", "the booleans are `true` and `false`"},
     {" NA None null NULL ", "a value that is absent is written `missing`"},
+    {" Inf INF infinity ", "infinity is written `inf`"},
+    {" pow square ", "write `x^y` for a power"},
+    {" log10 log2 ", "divide by the logarithm of the base, as in `log(x) / log(10)`"},
+    {" sigmoid expit plogis invlogit ", "the logistic function is `inv_logit`"},
+    {" arange seq linspace ", "a range is written `0..n`; scale it for other steps, as in `0.1 * (0..n)`"},
+    {" num_elements nrow ", "`len(xs)` counts elements or rows"},
+    {" rep_vector rep_array rep_matrix ", "write `fill(value, n)`"},
+    {" dot dot_product matmul ", "write `a @ b` for a dot or matrix product"},
+    {" ifelse where ", "write `if c then a else b`, in a comprehension for an array"},
+    {" unique ", "`levels(xs)` gives the distinct values"},
+    {" multi_normal multi_normal_cholesky MultivariateNormal ",
+     "write `MvNormal(mean, cov)`, or `MvNormal(mean, chol: L)`"},
+    {" TruncatedNormal ", "write `Truncated(Normal(mean, sd), lower: a, upper: b)`"},
+    {" bernoulli_logit binomial_logit poisson_log ",
+     "name the argument, as in `Bernoulli(logit: x)` or `Poisson(log_rate: x)`"},
+    {" np pm numpy pymc ", "functions and distributions need no prefix: write `exp(x)` and `Normal(0, 1)`"},
     {" target ", "write `factor w` to add to the log weight"},
     {" break continue ", "a loop runs to its end; use `while`, or put the rest of the body in an `if`"},
     {" const real int vector matrix ", "names have no declared types; write `let`, `sample` or `data`"},
@@ -164,6 +180,8 @@ static const char *hint_for_found(const Parser *parser, Token token) {
     case TOKEN_ASSIGN:
         return hint_for_assign(parser);
     case TOKEN_LESS:
+        if (starts_with(token.span, "<lower") || starts_with(token.span, "<upper"))
+            return "bounds follow from the distribution: use one such as `HalfNormal` or `Truncated`";
         return starts_with(token.span, "<-") ? ARROW_HINT : NULL;
     case TOKEN_COLON:
         return starts_with(token.span, ":\n") || starts_with(token.span, ":\r")
@@ -182,6 +200,10 @@ static const char *hint_for_found(const Parser *parser, Token token) {
             return "only a named function has a block; write `fn(x) => value` or `fn name(x) { ... }`";
         return last == TOKEN_DATA ? "list the inputs by name: `data x, y`" : NULL;
     case TOKEN_NAME:
+        if (last == TOKEN_CLOSE_ROUND && starts_with(token.span, "T["))
+            return "write `Truncated(D, lower: a, upper: b)` to truncate";
+        if (grammar_accepts(parser->grammar, TOKEN_TILDE))
+            return "write `~` before the distribution, as in `sample x ~ Normal(0, 1)`";
         return (last == TOKEN_INTEGER || last == TOKEN_REAL) && parser->previous.span.end == token.span.start
                    ? "write `*` to multiply; a name cannot start with a digit"
                    : NULL;

@@ -1,6 +1,8 @@
 /* Which definition a name means. */
 #include "syntax/resolver.h"
 
+#include <string.h>
+
 PairValue *pair_map_at(PairMap *map, const void *first, const void *second) {
     const void *pair[] = {first, second};
     uint32_t index = text_intern(&map->pairs, (const char *)pair, sizeof pair)->id;
@@ -205,6 +207,8 @@ static bool refuse_unknown(const Resolver *resolver, const Node *node) {
     if (node->kind == NODE_ASSIGN)
         return error_hint(error, "write `let %s = ...` for a constant, or `var %s = ...` for a variable",
                           name, name);
+    if (!strncmp(span_bytes(span), "range(", strlen("range(")))
+        return error_hint(error, "a range is written `0..n`");
     const char *nearest = nearest_name(resolver, node->name);
     if (nearest)
         error_hint(error, "did you mean `%s`?", nearest);
