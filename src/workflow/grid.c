@@ -1,5 +1,6 @@
 #include "workflow/grid.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* A first column that is wider than ROOMY_NAME gives way before any other column is dropped. */
@@ -42,9 +43,13 @@ static size_t cell_width(Cell cell) {
     return text_width(cell.bytes, cell.length);
 }
 
+/* What follows a number's leading digits. */
 static size_t fraction_width(const GridColumn *column, Cell cell) {
-    const char *point = column->alignment == ALIGN_POINT ? memchr(cell.bytes, '.', cell.length) : NULL;
-    return point ? text_width(point, cell.length - (size_t)(point - cell.bytes)) : 0;
+    size_t sign = cell.length && *cell.bytes == '-';
+    size_t whole = sign;
+    while (whole < cell.length && isdigit((unsigned char)cell.bytes[whole]))
+        whole++;
+    return column->alignment == ALIGN_POINT && whole > sign ? cell.length - whole : 0;
 }
 
 static size_t larger(size_t left, size_t right) {

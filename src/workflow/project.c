@@ -1,5 +1,6 @@
 #include "workflow/project.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -76,9 +77,10 @@ static bool evaluate_right(Project *project, const char *option, Assignment part
     Phrase name = name_assignment(option, parts);
     Source source = {name.text, parts.right, strlen(parts.right)};
     if (!program_parse_expression(program, &environment, source, error)) {
-        if (!error->hint[0])
-            error_hint(error, "the value is an expression, so text needs quotes that the shell keeps: "
-                              "'name=\"text\"'");
+        /* A shell has probably eaten the quotes. */
+        if (isalpha((unsigned char)*parts.right) && !strpbrk(parts.right, "([\""))
+            error_hint(error, "for text, write '%s=\"%s\"'; for a truth value, true or false", parts.name,
+                       parts.right);
         return false;
     }
     Model model = project->problem.model;

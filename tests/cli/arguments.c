@@ -48,6 +48,7 @@ Test(arguments, faults_exit_1) {
         {"run examples/coin.prob --set flips=[1] --set flips=[0]", "flips"},
         {"run examples/coin.prob --set 'flips=[1,'", "--set flips:1:"},
         {"run examples/pooling.prob --data examples/pooling.csv", "--data fields=examples/pooling.csv"},
+        {"run examples/coin.prob --set flips=Ely", "'flips=\"Ely\"'"},
         {"run examples/coin.prob --do q=1", "--do"},
         {"run examples/coin.prob --given q=1", "--given"},
         {"score examples/coin.prob", "`p`"},
