@@ -190,8 +190,27 @@ bool evaluate_direct(Walker *walker, const Node *node, Value *value, Error *erro
             error_locate(error, node->span));
 }
 
+static bool calls_len(const Node *node) {
+    const Builtin *builtin = global_callee(node) ? global_builtin(global_callee(node)->slot) : NULL;
+    return builtin && builtin->function == builtin_len;
+}
+
+/* A range as long as a family stands in for it, so that `len` of one that is growing takes constant time. */
+static bool evaluate_for_length(Walker *walker, const Node *node, Value *value, Error *error) {
+    if (!evaluate_lazily(walker, node, value, error))
+        return false;
+    if (value->type != VALUE_FAMILY)
+        return true;
+    bool allowed = plate_check_read(walker, *value, 0, error);
+    value_replace(value,
+                  allowed ? value_flagged(array_range(0, value->family->count), value->flags) : NO_VALUE);
+    return allowed || error_locate(error, node->span);
+}
+
 bool evaluate_operand(Walker *walker, const Node *node, size_t index, Value *value, Error *error) {
     if (node->kind == NODE_INDEX && !index)
         return evaluate_lazily(walker, node->children[0], value, error);
+    if (index && calls_len(node))
+        return evaluate_for_length(walker, node->children[index], value, error);
     return evaluate_direct(walker, operand_node(node, index), value, error);
 }

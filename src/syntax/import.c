@@ -105,9 +105,10 @@ static void collect_exports(Resolver *resolver, Module *module) {
 }
 
 static bool load(Resolver *resolver, Node *node, const Source *source, Module *module) {
-    if (resolver->import_depth == IMPORT_DEPTH_LIMIT)
-        return error_set(resolver->error, node->span, "imports are nested more than %d deep",
-                         IMPORT_DEPTH_LIMIT);
+    if (resolver->import_depth == IMPORT_DEPTH_LIMIT) {
+        error_set(resolver->error, node->span, "imports are nested more than %d deep", IMPORT_DEPTH_LIMIT);
+        return error_hint(resolver->error, "import the innermost files from the model itself");
+    }
     Node *block = parse_source(resolver->program, resolver->environment->interner, source,
                                (ParseOptions){.depth = resolver->import_depth + 1}, resolver->error);
     if (!block || !check_statements(block, resolver->error))

@@ -230,6 +230,8 @@ static bool add_hint(const Parser *parser, Token token, Error *error) {
                           token_spelling(token.kind));
     if (grammar_accepts(parser->grammar, TOKEN_ELSE) && grammar_accepts(parser->grammar, TOKEN_STAR))
         return error_hint(error, "`if c then a` needs an `else`, so that it always has a value");
+    if (token_has_role(token.kind, ROLE_STATEMENT) && grammar_accepts(parser->grammar, TOKEN_NEWLINE))
+        return error_hint(error, "put each statement on its own line, or part them with `;`");
     return false;
 }
 

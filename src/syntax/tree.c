@@ -57,6 +57,7 @@ static void refuse_repeat(Tree *tree, const Text *name, Span first, Span second)
     if (!fail(tree))
         return;
     error_set(tree->error, second, "`%s` appears twice in this list", name->bytes);
+    error_hint(tree->error, "remove or rename one of them");
     tree->error->related = first;
     tree->error->note = "it first appears here";
 }
