@@ -5,6 +5,8 @@
 
 enum { PAGE_WIDTH = 100, NARROWEST_PAGE = 50, MARGIN = 24 };
 
+static const char DISTRIBUTIONS[] = "distributions";
+
 /* Goes on from `column`, and starts later lines there too. */
 static void print_wrapped(FILE *stream, const char *text, size_t column) {
     size_t width = terminal_width(stream);
@@ -69,6 +71,29 @@ void help_print_overview(FILE *stream) {
     fputs("\n`prob COMMAND --help` lists a command's options.\n", stream);
 }
 
+static void print_distribution_names(FILE *stream) {
+    Buffer names = {0};
+    for (size_t index = 0; index < distribution_kind_count(); index++)
+        buffer_format(&names, "%s ", distribution_kind_name(distribution_kind(index)));
+    print_wrapped(stream, names.bytes, 0);
+    buffer_free(&names);
+}
+
+/* False if no distribution has the name; every name is then offered to `nearest`. */
+static bool print_distribution(FILE *stream, Suggestion *nearest) {
+    for (size_t index = 0; index < distribution_kind_count(); index++) {
+        const DistributionKind *kind = distribution_kind(index);
+        if (!strcasecmp(distribution_kind_name(kind), nearest->word)) {
+            fprintf(stream, "%s\n\n", distribution_kind_signature(kind).text);
+            print_wrapped(stream, distribution_kind_meaning(kind), 0);
+            fprintf(stream, "Support: %s\n", distribution_kind_support(kind));
+            return true;
+        }
+        suggestion_offer(nearest, distribution_kind_name(kind));
+    }
+    return false;
+}
+
 static bool run_help(Invocation *call, Error *error) {
     if (!call->operand) {
         help_print_overview(stdout);
@@ -80,18 +105,26 @@ static bool run_help(Invocation *call, Error *error) {
         help_print_command(stdout, command);
         return true;
     }
+    if (!strcmp(call->operand, DISTRIBUTIONS)) {
+        print_distribution_names(stdout);
+        return true;
+    }
+    suggestion_offer(&nearest, DISTRIBUTIONS);
+    if (print_distribution(stdout, &nearest))
+        return true;
     error_set(error, NO_SPAN, "there is no help on `%s`", call->operand);
     if (nearest.best)
         error_hint(error, "did you mean `prob help %s`?", nearest.best);
     else
-        error_hint(error, "`prob help` lists what there is");
+        error_hint(error, "`prob help` lists the commands, and `prob help distributions` the distributions");
     return error_mark(error, ERROR_USAGE);
 }
 
 const Command COMMAND_HELP = {
     .grammar = {"help", "NAME", .operand_is_optional = true, .options = (const OptionName[]){OPTION_END}},
-    .summary = "explain a command",
-    .description = "Explains a command. With no name, it lists them.",
-    .examples = {"prob help run"},
+    .summary = "explain a command or a distribution",
+    .description = "Explains a command or a distribution. With no name it lists the commands, and `prob help "
+                   "distributions` lists those.",
+    .examples = {"prob help Gamma", "prob help distributions", "prob help run"},
     .run = run_help,
 };

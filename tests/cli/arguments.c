@@ -29,6 +29,7 @@ Test(arguments, wrong_command_lines_exit_2_and_leave_nothing) {
         {"prior examples/coin.prob --method nuts", "does not apply to `prob prior`"},
         {"eval 1 + 2", "quotes"},
         {"export coin.trace --format stan-csv", "--out"},
+        {"help Poison", "prob help Poisson"},
         {"help scroe", "prob help score"},
     };
     Shell shell = shell_open();
@@ -79,6 +80,8 @@ Test(arguments, help_and_version) {
     Shell shell = shell_open();
     EXPECT_HAS(shell_succeed(&shell, "prob --help").out, "export STORE");
     EXPECT_HAS(shell_succeed(&shell, "prob --version").out, "prob 0.");
+    EXPECT_HAS(shell_succeed(&shell, "prob help gamma").out, "Gamma(shape, rate");
+    EXPECT_HAS(shell_succeed(&shell, "prob help distributions").out, "HalfNormal");
     const char *help = shell_succeed(&shell, "prob run --draws 0 --help").out;
     EXPECT_HAS(help, "--target-accept P");
     EXPECT_HAS(help, "Examples:");
