@@ -11,6 +11,10 @@ typedef struct Distribution Distribution;
 size_t distribution_kind_count(void);
 const DistributionKind *distribution_kind(size_t index);
 const char *distribution_kind_name(const DistributionKind *kind);
+/* For help and hover text: `Gamma(shape, rate | scale:)`, what a draw is, and what it is for. */
+Phrase distribution_kind_signature(const DistributionKind *kind);
+const char *distribution_kind_support(const DistributionKind *kind);
+const char *distribution_kind_meaning(const DistributionKind *kind);
 /* If `Kind(link(x))` means a named form, its label: "logit" for Bernoulli's argument 0 and "inv_logit".
    `label` is the argument's own label, or NULL where it is given at `position`. NULL if there is no such
    form. */
