@@ -1,0 +1,58 @@
+/* docs/language.md and the scripts keep up with the built-in names and the limits. */
+#include "infer/recorder.h"
+#include "interp/interp.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+static Buffer read_file(const char *path) {
+    Buffer text = {0};
+    Error error;
+    cr_assert(buffer_read_file(&text, path, SIZE_MAX, &error), "%s", error.message);
+    return text;
+}
+
+Test(reference, lists_and_tests_every_builtin) {
+    Buffer page = read_file("docs/language.md");
+    Buffer script = read_file("tests/language/expressions/builtins.prob");
+    const char *signature = NULL;
+    const char *meaning = NULL;
+    size_t index = 0;
+    for (; global_help(index, &signature, &meaning); index++) {
+        char text[128];
+        snprintf(text, sizeof text, "\n| `%s` | ", signature);
+        cr_expect(strstr(page.bytes, text), "docs/language.md has no row for `%s`", signature);
+        snprintf(text, sizeof text, "\n%s%s", global_name(index), strchr(signature, '(') ? "(" : " ");
+        cr_expect(strstr(script.bytes, text), "no line of builtins.prob tests `%s`", signature);
+    }
+    cr_expect_gt(index, 0);
+    buffer_free(&page);
+    buffer_free(&script);
+}
+
+Test(reference, states_the_limits) {
+    static const struct {
+        const char *name;
+        long limit;
+    } LIMITS[] = {
+        {"source file, in MiB", SOURCE_SIZE_LIMIT >> 20},
+        {"nesting of expressions and blocks", NESTING_LIMIT},
+        {"depth of imports", IMPORT_DEPTH_LIMIT},
+        {"depth of calls", CALL_DEPTH_LIMIT},
+        {"steps in one run", STEP_LIMIT},
+        {"sites in one run", SITE_LIMIT},
+        {"elements of an array", ARRAY_LENGTH_LIMIT},
+        {"nesting of values", VALUE_DEPTH_LIMIT},
+        {"reported address, in bytes", QUANTITY_NAME_LIMIT},
+    };
+    Buffer page = read_file("docs/language.md");
+    for (size_t index = 0; index < COUNT_OF(LIMITS); index++) {
+        const char *row = strstr(page.bytes, LIMITS[index].name);
+        cr_assert(row, "docs/language.md has no limit on the %s", LIMITS[index].name);
+        long stated = 0;
+        for (const char *digit = row + strlen(LIMITS[index].name) + strlen(" | "); *digit != ' '; digit++)
+            stated = *digit == ',' ? stated : 10 * stated + (*digit - '0');
+        cr_expect_eq(stated, LIMITS[index].limit, "the limit on the %s is out of date", LIMITS[index].name);
+    }
+    buffer_free(&page);
+}
