@@ -90,6 +90,17 @@ bool choices_add(Choices *choices, const char *name, Value value, Error *error) 
     return added;
 }
 
+size_t choices_entry(Choices *choices, const char *name) {
+    const Text *text = text_intern_string(&choices->names, name);
+    if (text->id == choices->entries.count)
+        VECTOR_PUSH(choices->entries, (Choice){text, NO_VALUE, text->id});
+    return text->id;
+}
+
+void choices_set(Choices *choices, size_t entry, Value scalar) {
+    choices->entries.items[entry].value = scalar;
+}
+
 void choices_free(Choices *choices) {
     interner_free(&choices->names);
     free(choices->entries.items);

@@ -12,6 +12,11 @@ typedef struct Choices {
 /* An array or record stands for its scalars, under `name[0]`, `name.field` and so on. `name` may have spaces
    after commas, and quotes round its keys. Texts must come from the model's interner. */
 bool choices_add(Choices *choices, const char *name, Value value, Error *error);
+/* The entry for exactly this name, which is added with no value if it is new. Add all before any lookup
+ * opens. */
+size_t choices_entry(Choices *choices, const char *name);
+/* Lookups that are open see the change. No value makes the entry absent. */
+void choices_set(Choices *choices, size_t entry, Value scalar);
 void choices_free(Choices *choices);
 
 /* One thread's view of a table, which remembers what each address found. */

@@ -150,15 +150,28 @@ static const Text *find_input(const Program *program, const char *option, const 
     return NULL;
 }
 
+bool project_binds_anew(const Project *project, const Text *name) {
+    Value value = dataset_find(project->dataset, name);
+    Value stored = project->stored ? dataset_find(project->stored, name) : NO_VALUE;
+    return !value_identical(value, stored) || value.cell != stored.cell;
+}
+
+static size_t count_bound_anew(const Project *project) {
+    size_t count = 0;
+    for (size_t index = 0; index < project->program.inputs.count; index++)
+        count += project_binds_anew(project, project->program.inputs.items[index]->name);
+    return count;
+}
+
 static bool bind_file_names(Project *project, const char *path, Error *error) {
     const Program *program = &project->program;
     const Text **wanted = ARENA_NEW(&project->arena, const Text *, program->inputs.count);
     for (size_t index = 0; index < program->inputs.count; index++)
         wanted[index] = program->inputs.items[index]->name;
-    size_t before = dataset_count(project->dataset);
+    size_t before = count_bound_anew(project);
     if (!dataset_load_names(project->dataset, path, wanted, program->inputs.count, error))
         return false;
-    if (dataset_count(project->dataset) > before)
+    if (count_bound_anew(project) > before)
         return true;
     error_set(error, NO_SPAN, "%s has no column or key that the model names as data", path);
     hint_inputs(program, error);
@@ -191,8 +204,9 @@ static bool bind_expression(Project *project, const char *text, Error *error) {
            dataset_bind(project->dataset, name, value, name_assignment("--set", parts).text, error);
 }
 
-static bool parse_file(Project *project, const char *path, Error *error) {
+static bool parse_file(Project *project, const char *path, Importer *importer, Error *error) {
     Environment environment = environment_of(project);
+    environment.importer = importer;
     Buffer text = {0};
     bool parsed = buffer_read_file(&text, path, SOURCE_SIZE_LIMIT, error) &&
                   program_parse(&project->program, &environment,
@@ -233,11 +247,8 @@ static bool add_all(Project *project, Choices *choices, const char *option, Stri
     return true;
 }
 
-bool project_open(Project *project, const ProjectRequest *request, Error *error) {
-    if (request->path ? !parse_file(project, request->path, error)
-                      : !parse_expression(project, request, error))
-        return false;
-    project->dataset = dataset_new(&project->interner, NULL);
+static bool bind_request(Project *project, const ProjectRequest *request, Error *error) {
+    project->dataset = dataset_new(&project->interner, project->stored);
     dataset_set_encoding(project->dataset, request->encoding);
     project->problem = (Problem){
         .model = {&project->program, project->dataset, text_intern_string(&project->interner, "result"),
@@ -257,11 +268,78 @@ bool project_open(Project *project, const ProjectRequest *request, Error *error)
            add_all(project, &project->given, "--given", request->given, error);
 }
 
+bool project_open(Project *project, const ProjectRequest *request, Error *error) {
+    return (request->path ? parse_file(project, request->path, NULL, error)
+                          : parse_expression(project, request, error)) &&
+           bind_request(project, request, error);
+}
+
+typedef struct StoredImporter {
+    Importer importer;
+    const Recipe *recipe;
+    bool reads_files; /* an edited model's imports may have been edited too */
+} StoredImporter;
+
+static bool read_stored_import(Importer *self, const char *path, Buffer *text, Error *error) {
+    const StoredImporter *stored = CONTAINER_OF(self, StoredImporter, importer);
+    for (size_t index = 1; index < stored->recipe->source_count; index++) {
+        const Source *source = stored->recipe->sources[index];
+        if (!strcmp(source->name, path) && (!stored->reads_files || access(path, F_OK))) {
+            buffer_append(text, source->text, source->length);
+            return true;
+        }
+    }
+    return stored->reads_files ? buffer_read_file(text, path, SOURCE_SIZE_LIMIT, error)
+                               : error_set(error, NO_SPAN, "the run was stored without its import %s", path);
+}
+
+static bool assigns_any(const char *assignment, Strings others) {
+    size_t length = (size_t)(find_equals(assignment) - assignment) + 1;
+    for (size_t index = 0; index < others.count; index++)
+        if (!strncmp(assignment, others.items[index], length))
+            return true;
+    return false;
+}
+
+static Strings join_interventions(Project *project, Strings stored, Strings added,
+                                  const ProjectRequest *changes) {
+    const char **items = ARENA_NEW(&project->arena, const char *, stored.count + added.count);
+    size_t count = 0;
+    for (size_t index = 0; index < stored.count; index++) {
+        const char *text = stored.items[index];
+        if (!find_equals(text) || (!assigns_any(text, changes->forced) && !assigns_any(text, changes->given)))
+            items[count++] = text;
+    }
+    for (size_t index = 0; index < added.count; index++)
+        items[count++] = added.items[index];
+    return (Strings){items, count};
+}
+
+bool project_open_run(Project *project, Run *run, const ProjectRequest *changes, Error *error) {
+    ProjectRequest request = changes ? *changes : (ProjectRequest){0};
+    Recipe recipe;
+    project->stored = dataset_new(&project->interner, NULL);
+    if (!run_recipe(run, project->stored, &recipe, error))
+        return false;
+    if (!recipe.source_count)
+        return error_set(error, NO_SPAN, "the run was stored without its model");
+    StoredImporter importer = {{read_stored_import}, &recipe, request.path != NULL};
+    Environment environment = environment_of(project);
+    environment.importer = &importer.importer;
+    if (request.path ? !parse_file(project, request.path, &importer.importer, error)
+                     : !program_parse(&project->program, &environment, *recipe.sources[0], error))
+        return false;
+    ProjectRequest joined = request;
+    joined.forced = join_interventions(project, recipe.forced, request.forced, &request);
+    joined.given = join_interventions(project, recipe.given, request.given, &request);
+    return bind_request(project, &joined, error);
+}
+
 void project_close(Project *project) {
     choices_free(&project->forced);
     choices_free(&project->given);
-    if (project->dataset)
-        dataset_free(project->dataset);
+    dataset_free(project->dataset);
+    dataset_free(project->stored);
     for (size_t index = 0; index < project->side_files.count; index++)
         dataset_free(project->side_files.items[index]);
     for (size_t index = 0; index < project->expressions.count; index++)

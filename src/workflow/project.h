@@ -24,6 +24,7 @@ typedef struct Project {
     Interner interner;
     Program program;
     Dataset *dataset;
+    Dataset *stored; /* a stored run's data, which is the base of `dataset`; or NULL */
     Choices forced, given;
     Arena arena;                   /* holds the values of expressions */
     VECTOR(Program *) expressions; /* which point into these */
@@ -31,6 +32,12 @@ typedef struct Project {
 } Project;
 
 bool project_open(Project *project, const ProjectRequest *request, Error *error);
+/* Opens the problem of a stored run, which must outlive the project. With no `changes` it reads no file.
+   Their `path` is an edited model, their data hides stored data of the same name, and their interventions
+   join the stored ones or replace those at the same address. */
+bool project_open_run(Project *project, Run *run, const ProjectRequest *changes, Error *error);
+/* Whether this name was bound by the request, and not by the stored run. */
+bool project_binds_anew(const Project *project, const Text *name);
 void project_close(Project *project);
 
 /* Adds ADDRESS=EXPR to `choices`. `option` is how the user gave it, such as "--at". */
@@ -49,3 +56,18 @@ bool project_check(Project *project, const Text **unbound, Error *error);
 
 /* `<model name>.trace`, in the current folder. It lives as long as the project. */
 const char *project_store_path(Project *project);
+
+/* One stored draw at a time, as a table for the replay handler: open a Lookup on `choices` once, and load
+   draw after draw. The table holds every quantity, and its entries are numbered as the run's quantities are.
+ */
+typedef struct StoredDraw {
+    Choices choices;
+    Row row; /* as run_row gave it */
+    Run *run;
+    Interner *interner;
+} StoredDraw;
+
+StoredDraw stored_draw_open(Project *project, Run *run);
+/* Chains and draws count from 0. */
+bool stored_draw_load(StoredDraw *stored, size_t chain, size_t draw, Error *error);
+void stored_draw_close(StoredDraw *stored);
