@@ -1,0 +1,188 @@
+/* Variable elimination, cheapest choice first. */
+#include "graph/eliminate.h"
+
+#include "graph/tabulate.h"
+
+#include <math.h>
+
+typedef struct Candidate {
+    size_t cost;
+    uint32_t variable;
+} Candidate;
+
+typedef struct Eliminator {
+    Tabulation tabulation;
+    Elimination *elimination;
+    Indices *factors_of;      /* by variable */
+    VECTOR(uint32_t) makers;  /* by factor: one more than the bucket whose sum it is, or 0 */
+    VECTOR(Candidate) queue;  /* a binary heap */
+} Eliminator;
+
+/* Later choices go first, which takes a chain or a tree from its ends. */
+static bool goes_before(Candidate left, Candidate right) {
+    return left.cost != right.cost ? left.cost < right.cost : left.variable > right.variable;
+}
+
+static void queue_push(Eliminator *eliminator, Candidate candidate) {
+    VECTOR_PUSH(eliminator->queue, candidate);
+    Candidate *heap = eliminator->queue.items;
+    size_t place = eliminator->queue.count - 1;
+    for (; place && goes_before(candidate, heap[(place - 1) / 2]); place = (place - 1) / 2)
+        heap[place] = heap[(place - 1) / 2];
+    heap[place] = candidate;
+}
+
+static Candidate queue_pop(Eliminator *eliminator) {
+    Candidate *heap = eliminator->queue.items;
+    Candidate first = heap[0];
+    size_t count = --eliminator->queue.count;
+    size_t place = 0;
+    for (size_t child = 1; child < count; place = child, child = 2 * child + 1) {
+        child += child + 1 < count && goes_before(heap[child + 1], heap[child]);
+        if (!goes_before(heap[child], heap[count]))
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = heap[count];
+    return first;
+}
+
+static void register_factor(Eliminator *eliminator, uint32_t index, uint32_t maker) {
+    const Tabulation *tabulation = &eliminator->tabulation;
+    Scope scope = scopes_get(tabulation->scopes, tabulation->network, tabulation->factors.items[index].scope);
+    for (uint32_t member = 0; member < scope.count; member++)
+        VECTOR_PUSH(eliminator->factors_of[scope.variables[member]], index);
+    VECTOR_PUSH(eliminator->makers, maker);
+}
+
+/* Of all the factors that hold the variable and are not yet used up. Its size is SIZE_MAX if it is too large. */
+static Scope joint_scope(Eliminator *eliminator, uint32_t variable) {
+    const Tabulation *tabulation = &eliminator->tabulation;
+    Indices *factors = &eliminator->factors_of[variable];
+    Scope scope = EMPTY_SCOPE;
+    bool fits = scope_add(&scope, tabulation->network, &variable, 1);
+    for (size_t index = 0; fits && index < factors->count;) {
+        const Factor *factor = &tabulation->factors.items[factors->items[index]];
+        if (factor->entries) {
+            fits = scope_add_kept(&scope, tabulation->scopes, tabulation->network, factor->scope);
+            index++;
+        } else {
+            factors->items[index] = factors->items[--factors->count];
+        }
+    }
+    scope.size = fits ? scope.size : SIZE_MAX;
+    return scope;
+}
+
+/* `joint` is in the order of `scope`. */
+static void add_factors(Eliminator *eliminator, uint32_t variable, const Scope *scope, Real *joint) {
+    Tabulation *tabulation = &eliminator->tabulation;
+    const Network *network = tabulation->network;
+    Algebra *algebra = graph_algebra(tabulation->graph);
+    const Indices *factors = &eliminator->factors_of[variable];
+    Scope *scopes = NEW(Scope, factors->count);
+    Real *parts = NEW(Real, factors->count);
+    for (size_t index = 0; index < factors->count; index++)
+        scopes[index] = scopes_get(tabulation->scopes, network, tabulation->factors.items[factors->items[index]].scope);
+    for (size_t entry = 0; entry < scope->size; entry++) {
+        for (size_t index = 0; index < factors->count; index++)
+            parts[index] = tabulation->factors.items[factors->items[index]].entries[scope_project(network, scope, entry, &scopes[index])];
+        tabulation_mark_entry(tabulation, network->variables.items[variable].node->id, entry, scope->size);
+        Real sum = real_sum(algebra, parts, factors->count);
+        joint[entry] = tabulation->may_hold_nan ? real_select(algebra, REAL(algebra, EQUAL, sum, sum), sum, real_number(-INFINITY)) : sum;
+    }
+    for (size_t index = 0; index < factors->count; index++) {
+        uint32_t maker = eliminator->makers.items[factors->items[index]];
+        if (maker)
+            eliminator->elimination->buckets.items[maker - 1].parent = (uint32_t)eliminator->elimination->buckets.count;
+        tabulation->factors.items[factors->items[index]].entries = NULL;
+    }
+    free(parts);
+    free(scopes);
+}
+
+static bool sum_out(Eliminator *eliminator, uint32_t variable, const Scope *scope, Error *error) {
+    Tabulation *tabulation = &eliminator->tabulation;
+    Elimination *elimination = eliminator->elimination;
+    const Network *network = tabulation->network;
+    uint32_t site = network->variables.items[variable].node->id;
+    size_t outcomes = network->variables.items[variable].outcome_count;
+    Scope given = EMPTY_SCOPE;
+    Scope own = EMPTY_SCOPE;
+    for (uint32_t member = 0; member < scope->count; member++)
+        scope_add(scope->variables[member] == variable ? &own : &given, network, &scope->variables[member], 1);
+    Real *joint = tabulation_new_table(tabulation, 2 * scope->size + given.size, site, error);
+    if (!joint)
+        return false;
+    Real *table = joint + scope->size;
+    Real *sums = table + scope->size;
+    add_factors(eliminator, variable, scope, joint);
+    for (size_t entry = 0; entry < scope->size; entry++)
+        table[scope_project(network, scope, entry, &given) * outcomes + scope_project(network, scope, entry, &own)] = joint[entry];
+    for (size_t entry = 0; entry < scope->size; entry++)
+        graph_add_output(tabulation->graph, table[entry]);
+    for (size_t row = 0; row < given.size; row++) {
+        tabulation_mark_entry(tabulation, site, row, given.size);
+        sums[row] = real_log_sum_exp(graph_algebra(tabulation->graph), table + row * outcomes, outcomes);
+    }
+    uint32_t kept = scopes_keep(tabulation->scopes, &given);
+    VECTOR_PUSH(elimination->buckets, (Bucket){.variable = variable, .given = kept, .first_output = elimination->output_count});
+    elimination->output_count += scope->size;
+    if (!kept) {
+        graph_add_term(tabulation->graph, sums[0]);
+        return true;
+    }
+    VECTOR_PUSH(tabulation->factors, (Factor){kept, sums});
+    register_factor(eliminator, (uint32_t)tabulation->factors.count - 1, (uint32_t)elimination->buckets.count);
+    return true;
+}
+
+/* Costs in the queue go stale, and are checked only when they come up. */
+static bool sum_all_out(Eliminator *eliminator, Error *error) {
+    const Network *network = eliminator->tabulation.network;
+    for (uint32_t index = 0; index < eliminator->tabulation.factors.count; index++)
+        register_factor(eliminator, index, 0);
+    for (uint32_t variable = 0; variable < network->variables.count; variable++)
+        if (network->variables.items[variable].treatment == TREAT_BY_SUMMING)
+            queue_push(eliminator, (Candidate){joint_scope(eliminator, variable).size, variable});
+    while (eliminator->queue.count) {
+        Candidate candidate = queue_pop(eliminator);
+        Scope scope = joint_scope(eliminator, candidate.variable);
+        if (scope.size > candidate.cost)
+            queue_push(eliminator, (Candidate){scope.size, candidate.variable});
+        else if (scope.size == SIZE_MAX)
+            return tabulation_fail_wide(&eliminator->tabulation, network->variables.items[candidate.variable].node->id, error);
+        else if (!sum_out(eliminator, candidate.variable, &scope, error))
+            return false;
+    }
+    return true;
+}
+
+Graph *eliminate(const Network *network, const Real *outputs, size_t output_count, Elimination *elimination, Error *error) {
+    bool *wanted = memory_copy(network->live_gates, network->circuit.gates.count, sizeof *wanted);
+    for (size_t index = 0; index < output_count; index++)
+        wanted[outputs[index].symbol] = true;
+    circuit_mark_needs(&network->circuit, wanted);
+    Eliminator eliminator = {.elimination = elimination, .factors_of = NEW(Indices, network->variables.count)};
+    Graph *graph = NULL;
+    if (tabulate(&eliminator.tabulation, network, wanted, &elimination->scopes, error) && sum_all_out(&eliminator, error)) {
+        graph = eliminator.tabulation.graph;
+        eliminator.tabulation.graph = NULL;
+        for (size_t index = 0; index < output_count; index++)
+            graph_add_output(graph, signals_read(&eliminator.tabulation.plain, outputs[index]));
+    }
+    tabulation_close(&eliminator.tabulation);
+    for (size_t index = 0; index < network->variables.count; index++)
+        free(eliminator.factors_of[index].items);
+    free(eliminator.factors_of);
+    free(eliminator.makers.items);
+    free(eliminator.queue.items);
+    free(wanted);
+    return graph;
+}
+
+void elimination_free(Elimination *elimination) {
+    scopes_free(&elimination->scopes);
+    free(elimination->buckets.items);
+    *elimination = (Elimination){0};
+}

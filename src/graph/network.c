@@ -1,0 +1,146 @@
+#include "graph/network.h"
+
+#include "graph/stage.h"
+
+#include <math.h>
+
+/* Up to this many outcomes, a discrete density is a pick among the outcomes' own. */
+enum { LISTED_OUTCOMES = 16 };
+
+static bool wire_listed(World *world, const Site *site, Variable *variable, Real number, Value *value, Real *log_prob, Error *error) {
+    Algebra *algebra = world->algebra;
+    size_t count = variable->outcome_count;
+    Real position = variable->outcomes.first ? real_subtract(algebra, number, real_number((double)variable->outcomes.first)) : number;
+    Real *log_probs = NEW(Real, count);
+    Value outcomes = array_new(count);
+    bool scored = true;
+    for (size_t index = 0; scored && index < count; index++) {
+        outcomes.array->items[index] = distribution_outcome(site->distribution, variable->outcomes.first + (int64_t)index);
+        scored = site_log_prob(algebra, site, outcomes.array->items[index], &log_probs[index], error);
+    }
+    *log_prob = real_pick(algebra, position, log_probs, count);
+    if (scored && distribution_has_labels(site->distribution))
+        scored = world_pick(world, position, outcomes, value, error);
+    value_release(outcomes);
+    free(log_probs);
+    return scored;
+}
+
+static bool wire_direct(World *world, Circuit *circuit, const Site *site, Variable *variable, Value *value, Real *log_prob, Error *error) {
+    Event event = variable->event;
+    if (event.rank) {
+        *value = array_new(event.rows);
+        for (size_t index = 0; index < event.rows; index++)
+            value->array->items[index] = value_from_real(circuit_input(circuit), event.discrete ? VALUE_INTEGER : VALUE_REAL);
+        variable->input_count = (uint32_t)event.rows;
+        return site_log_prob(world->algebra, site, *value, log_prob, error);
+    }
+    Real number = circuit_input(circuit);
+    variable->input_count = 1;
+    *value = value_from_real(number, VALUE_REAL);
+    if (!event.discrete)
+        return site_log_prob(world->algebra, site, *value, log_prob, error);
+    Outcomes outcomes = variable->outcomes = distribution_outcomes(site->distribution);
+    value->symbol_type = distribution_outcome(site->distribution, outcomes.first).type == VALUE_BOOLEAN ? VALUE_BOOLEAN : VALUE_INTEGER;
+    if (!outcomes.moving && outcomes.last < INT64_MAX)
+        variable->outcome_count = (uint64_t)outcomes.last - (uint64_t)outcomes.first + 1;
+    if (variable->outcome_count && (variable->outcome_count <= LISTED_OUTCOMES || !outcomes.ordered || distribution_has_labels(site->distribution)))
+        return wire_listed(world, site, variable, number, value, log_prob, error);
+    return site_log_prob(world->algebra, site, *value, log_prob, error);
+}
+
+static Constrained wire_coordinates(Circuit *circuit, const Site *site, Variable *variable) {
+    variable->input_count = (uint32_t)variable->event.free_count;
+    Real *coordinates = NEW(Real, variable->input_count);
+    for (uint32_t index = 0; index < variable->input_count; index++)
+        coordinates[index] = circuit_input(circuit);
+    Constrained choice = distribution_constrain(&circuit->algebra, site->distribution, coordinates);
+    free(coordinates);
+    return choice;
+}
+
+/* Where its branch is not taken, a finite choice is equally likely to be any outcome, which sums to 1. */
+static bool add_variable(Network *network, const Site *site, Value *reply, Error *error) {
+    Circuit *circuit = &network->circuit;
+    Algebra *algebra = &circuit->algebra;
+    Variable variable = {.address = site->address, .node = site->node, .event = distribution_event(site->distribution), .guard = algebra->guard, .first_input = (uint32_t)circuit->gates.count};
+    Real log_prob = {0};
+    if (variable_has_coordinates(&variable)) {
+        Constrained choice = wire_coordinates(circuit, site, &variable);
+        *reply = choice.value;
+        log_prob = choice.log_density;
+    } else {
+        network->gate_limit = 0;
+        if (!wire_direct(network->world, circuit, site, &variable, reply, &log_prob, error))
+            return false;
+    }
+    if (variable.guard.symbol && !variable.outcome_count)
+        return stage_refuse_guarded(site, error);
+    log_prob = real_select(algebra, variable.guard, log_prob, real_number(-log((double)variable.outcome_count)));
+    variable.term = (uint32_t)circuit->terms.count;
+    VECTOR_PUSH(circuit->terms, (Term){log_prob, site->node->id, TERM_CHOICE});
+    variable.end_gate = (uint32_t)circuit->gates.count;
+    variable.distribution = value_freeze(&network->arena, site_distribution(site));
+    variable.value = value_freeze(&network->arena, *reply);
+    VECTOR_PUSH(network->variables, variable);
+    return true;
+}
+
+static bool network_handle(Handler *self, const Site *site, Value *reply, Error *error) {
+    Network *network = CONTAINER_OF(self, Network, handler);
+    Circuit *circuit = &network->circuit;
+    network->gave_up = network->gate_limit && circuit->gates.count + circuit->operands.count / 4 > network->gate_limit;
+    if (network->gave_up)
+        return error_unstageable(error, "the model is too large to record");
+    if (site->kind == SITE_SAMPLE)
+        return add_variable(network, site, reply, error);
+    Real log_prob = {0};
+    if (!site_log_prob(&circuit->algebra, site, site->value, &log_prob, error))
+        return false;
+    if (site->kind == SITE_CONDITION && log_prob.symbol)
+        network->condition = site->node;
+    if (site->distribution && log_prob.symbol && !circuit->algebra.guard.symbol)
+        VECTOR_PUSH(network->observations, (Observation){value_retain(site_distribution(site)), value_retain(site->value), (uint32_t)circuit->terms.count});
+    circuit_add_term(circuit, TERM_LIKELIHOOD, log_prob);
+    return true;
+}
+
+void network_open(Network *network, World *world, size_t gate_limit) {
+    *network = (Network){.handler = {network_handle}, .world = world, .gate_limit = gate_limit};
+    circuit_open(&network->circuit);
+}
+
+void network_close(Network *network) {
+    for (size_t index = 0; index < network->observations.count; index++) {
+        value_release(network->observations.items[index].distribution);
+        value_release(network->observations.items[index].datum);
+    }
+    free(network->observations.items);
+    free(network->variables.items);
+    free(network->live_terms);
+    free(network->live_gates);
+    arena_free(&network->arena);
+    circuit_close(&network->circuit);
+}
+
+void value_mark_gates(Value value, bool *marks) {
+    if (value.type == VALUE_SYMBOL)
+        marks[value.symbol] = true;
+    for (uint32_t index = 0; value_is_object(value) && index < value.object->value_count; index++)
+        value_mark_gates(object_values(value.object)[index], marks);
+}
+
+Value value_read_signals(const Signals *signals, const World *world, Value value) {
+    if (value.type == VALUE_SYMBOL)
+        return value_flagged(world_symbol_value(world, value, signals->values[value.symbol].number), value.flags);
+    value = value_retain(value);
+    for (uint32_t index = 0; value_is_object(value) && index < value.object->value_count; index++) {
+        Value part = object_values(value.object)[index];
+        Value read = value_read_signals(signals, world, part);
+        if (value_identical(read, part))
+            value_release(read);
+        else
+            value_replace(&object_values(value_unshare(&value))[index], read);
+    }
+    return value;
+}

@@ -1,0 +1,74 @@
+/* A program as a circuit with its choices, discrete ones included. */
+#pragma once
+
+#include "graph/circuit.h"
+#include "handlers/handlers.h"
+
+/* How a method gives a choice its values. */
+typedef enum Treatment {
+    TREAT_BY_NUTS,
+    TREAT_BY_STEPS,   /* one update at a time, on its Markov blanket */
+    TREAT_BY_SUMMING, /* and then drawn back */
+    TREAT_BY_CONJUGACY,
+    TREAT_FORWARD, /* nothing observed depends on it */
+} Treatment;
+
+typedef struct Variable {
+    const Address *address;
+    const Node *node;
+    Value distribution, value; /* frozen, with symbols in them */
+    Event event;
+    Real guard;
+    /* Its inputs are its coordinates, the number of its outcome, or else the scalars of its value. */
+    uint32_t first_input, input_count;
+    uint32_t end_gate; /* the gates from its inputs up to here make its value and its density */
+    uint32_t term;
+    Outcomes outcomes;
+    size_t outcome_count; /* 0 unless the outcomes are finite and depend on no choice */
+    Treatment treatment;
+} Variable;
+
+/* An observation outside any branch on a choice, whose density depends on a choice. */
+typedef struct Observation {
+    Value distribution, datum;
+    uint32_t term;
+} Observation;
+
+/* It is also the handler that makes it. It must not move once it is open, and the world that it was walked in
+   must outlive it. */
+typedef struct Network {
+    Handler handler;
+    World *world;
+    Circuit circuit;
+    Arena arena;
+    VECTOR(Variable) variables; /* in the order of the run */
+    VECTOR(Observation) observations;
+    const Node *condition; /* one that depends on a choice */
+    /* If not 0, staging gives up beyond this many gates, unless it has met a choice that only a network holds. */
+    size_t gate_limit;
+    bool gave_up;
+    /* Set by network_settle. Terms that are not live belong to choices that are drawn after the rest. */
+    bool *live_terms, *live_gates;
+} Network;
+
+void network_open(Network *network, World *world, size_t gate_limit);
+void network_close(Network *network);
+
+static inline bool variable_has_coordinates(const Variable *variable) {
+    return !variable->event.discrete && !variable->event.has_atoms;
+}
+
+/* Marks the choices that nothing observed depends on as TREAT_FORWARD, and gives the others these treatments.
+   A choice with no finite set of outcomes is stepped where it would be summed. */
+void network_assign(Network *network, Treatment continuous, Treatment discrete, bool draws_forward);
+/* Call it after any change of treatments. */
+void network_settle(Network *network);
+/* Marks the gates that depend on a choice with one of these treatments, which are given as bits. */
+void network_mark_dependents(const Network *network, unsigned treatments, bool *marks);
+size_t network_count(const Network *network, Treatment treatment);
+const Variable *network_find(const Network *network, Treatment treatment);
+
+/* Marks the gate of each symbol in a value. */
+void value_mark_gates(Value value, bool *marks);
+/* The value with the signals' numbers for its symbols. */
+Value value_read_signals(const Signals *signals, const World *world, Value value);
