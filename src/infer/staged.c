@@ -1,63 +1,118 @@
 #include "infer/staged.h"
 
-#include "infer/method.h"
+typedef VECTOR(Real) Outputs;
 
-static bool stage_problem(Staged *staged, Graph *graph, const Problem *problem, Warnings *warnings,
-                          Error *error) {
-    Session session;
-    session_open(&session, problem, graph_algebra(graph));
-    Stage stage = stage_handler(graph);
-    Recorder *recorder = &staged->recorded;
-    *recorder = recorder_open(&session.world, &stage.handler);
-    Walker walker = walker_start(&session.world);
-    Draw draw;
-    bool done = session_run(&session, &walker, &recorder->handler, error) &&
-                recorder_end(recorder, &walker, &draw, error) && session_check_used(&session, error);
-    if (done)
-        warnings_append(warnings, &session.world.warnings);
-    staged->choice_count = stage.choice_count;
-    staged->condition = stage.condition;
-    staged->has_split = walker.has_split;
-    recorder->world = NULL;
-    recorder->next = NULL;
-    walker_free(&walker);
-    session_close(&session);
-    return done;
+static Outputs recorded_symbols(const Recording *recording) {
+    Outputs outputs = {0};
+    for (size_t index = 0; index < recording->recorded.values.count; index++)
+        if (recording->recorded.values.items[index].type == VALUE_SYMBOL)
+            VECTOR_PUSH(outputs, value_to_real(recording->recorded.values.items[index]));
+    return outputs;
 }
 
-Staged *staged_new(const Problem *problem, unsigned passes, Warnings *warnings, Error *error) {
+static void list_marked(Indices *list, const bool *marks, size_t count) {
+    for (uint32_t index = 1; index < count; index++)
+        if (marks[index])
+            VECTOR_PUSH(*list, index);
+}
+
+/* A later choice with coordinates is given its value outright, so its own gates never run. */
+static void plan_reports(Staged *staged, const Outputs *outputs) {
+    const Network *network = staged->network;
+    const Circuit *circuit = &network->circuit;
+    bool *needed = NEW(bool, circuit->gates.count);
+    bool *skipped = NEW(bool, circuit->gates.count);
+    for (size_t index = 0; index < outputs->count; index++)
+        needed[outputs->items[index].symbol] = true;
+    for (size_t index = 0; index < staged->later.count; index++) {
+        const Variable *variable = &network->variables.items[staged->later.items[index]];
+        value_mark_gates(variable->distribution, needed);
+        needed[variable->guard.symbol] = true;
+        for (uint32_t gate = variable->first_input; variable_has_coordinates(variable) && gate < variable->end_gate; gate++)
+            skipped[gate] = true;
+    }
+    for (uint32_t index = 0; index < circuit->terms.count; index++) {
+        const Term *term = &circuit->terms.items[index];
+        if (term_is_check(term) && !network->live_terms[index] && !skipped[term->value.symbol]) {
+            needed[term->value.symbol] = true;
+            VECTOR_PUSH(staged->later_checks, index);
+        }
+    }
+    for (size_t gate = circuit->gates.count - 1; gate > 0; gate--) {
+        needed[gate] &= !skipped[gate];
+        circuit_mark_operands(circuit, gate, needed);
+    }
+    list_marked(&staged->report_gates, needed, circuit->gates.count);
+    free(skipped);
+    free(needed);
+}
+
+static bool plan_network(Staged *staged, const Outputs *outputs, size_t entry_limit, Graph **graph, Error *error) {
+    const Network *network = staged->recording->network;
+    for (uint32_t index = 0; index < network->variables.count; index++) {
+        const Variable *variable = &network->variables.items[index];
+        if (variable->treatment == TREAT_BY_NUTS)
+            staged->dimension += variable->input_count;
+        else if (variable->treatment == TREAT_BY_STEPS)
+            VECTOR_PUSH(staged->stepped, index);
+        else if (variable->treatment != TREAT_BY_SUMMING)
+            VECTOR_PUSH(staged->later, index);
+    }
+    bool is_plain = staged->dimension && network_count(network, TREAT_BY_NUTS) == network->variables.count;
+    if (staged->dimension || !staged->stepped.count) {
+        *graph = eliminate(network, outputs->items, is_plain ? outputs->count : 0, entry_limit, &staged->elimination, error);
+        if (!*graph)
+            return false;
+    }
+    if (is_plain)
+        return true;
+    staged->network = network;
+    plan_reports(staged, outputs);
+    if (staged->stepped.count)
+        list_marked(&staged->live_gates, network->live_gates, network->circuit.gates.count);
+    return blankets_find(&staged->blankets, network, &staged->stepped, error);
+}
+
+Staged *staged_new(Recording *recording, unsigned passes, size_t entry_limit, Error *error) {
     Staged *staged = NEW(Staged, 1);
-    Graph *graph = graph_new();
-    if (!stage_problem(staged, graph, problem, warnings, error)) {
+    staged->recording = recording;
+    Outputs outputs = recorded_symbols(recording);
+    Graph *graph = recording->graph;
+    recording->graph = NULL;
+    for (size_t index = 0; graph && index < outputs.count; index++)
+        graph_add_output(graph, outputs.items[index]);
+    bool planned = graph || plan_network(staged, &outputs, entry_limit, &graph, error);
+    free(outputs.items);
+    if (!planned) {
         graph_free(graph);
         staged_free(staged);
         return NULL;
     }
-    for (size_t index = 0; index < staged->recorded.values.count; index++)
-        if (staged->recorded.values.items[index].type == VALUE_SYMBOL)
-            graph_add_output(graph, value_to_real(staged->recorded.values.items[index]));
-    staged->plan = plan_compile(graph, passes, instruction_set_best());
+    staged->plan = graph ? plan_compile(graph, passes, instruction_set_best()) : NULL;
+    if (!recording->network)
+        staged->dimension = plan_facts(staged->plan).input_count;
     return staged;
 }
 
 void staged_free(Staged *staged) {
     if (!staged)
         return;
-    if (staged->plan)
-        plan_free(staged->plan);
-    recorder_close(&staged->recorded);
+    plan_free(staged->plan);
+    elimination_free(&staged->elimination);
+    blankets_free(&staged->blankets);
+    free(staged->stepped.items);
+    free(staged->later.items);
+    free(staged->live_gates.items);
+    free(staged->report_gates.items);
+    free(staged->later_checks.items);
     free(staged);
 }
 
 void staged_fill(const Staged *staged, const double *outputs, Value *values) {
-    for (size_t index = 0; index < staged->recorded.values.count; index++) {
-        Value value = staged->recorded.values.items[index];
-        if (value.type != VALUE_SYMBOL)
-            values[index] = value;
-        else if (value.symbol_type == VALUE_REAL)
-            values[index] = value_real(*outputs++);
-        else
-            values[index] = value_from_real(real_number(*outputs++), value.symbol_type);
+    const Recording *recording = staged->recording;
+    for (size_t index = 0; index < recording->recorded.values.count; index++) {
+        Value value = recording->recorded.values.items[index];
+        values[index] = value.type == VALUE_SYMBOL ? world_symbol_value(&recording->session.world, value, *outputs++) : value;
     }
 }
 
@@ -71,11 +126,6 @@ bool trace_to_position(const Trace *trace, double *position) {
     return true;
 }
 
-typedef struct Placer {
-    Chooser chooser;
-    const double *position;
-} Placer;
-
 static bool placer_choose(Chooser *self, const Site *site, TraceChoice *choice, Error *error) {
     (void)error;
     Placer *placer = CONTAINER_OF(self, Placer, chooser);
@@ -86,8 +136,6 @@ static bool placer_choose(Chooser *self, const Site *site, TraceChoice *choice, 
     return true;
 }
 
-bool trace_from_position(Trace *trace, Session *session, const Walker *origin, const double *position,
-                         Error *error) {
-    Placer placer = {.chooser = {placer_choose}, .position = position};
-    return trace_run(trace, session, origin, &placer.chooser, error);
+Placer placer_at(const double *position) {
+    return (Placer){.chooser = {placer_choose}, .position = position};
 }

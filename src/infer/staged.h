@@ -1,26 +1,37 @@
-/* A problem on the graph: its plan, and how the plan's outputs make a draw. */
+/* A recording, made ready for chains by its choices' treatments. Threads share it. */
 #pragma once
 
-#include "graph/graph.h"
-#include "infer/recorder.h"
+#include "infer/blanket.h"
+#include "infer/recording.h"
 
 typedef struct Staged {
-    Plan *plan;
-    Recorder recorded; /* in its values, each symbol stands for the next output */
-    size_t choice_count;
-    const Node *condition;
-    bool has_split;
+    const Recording *recording;
+    const Network *network; /* NULL if NUTS moves every choice: the plan's outputs are then the draw's symbols */
+    Plan *plan;             /* NULL if nothing is moved by NUTS or summed out */
+    size_t dimension;       /* of NUTS; the plan's further inputs are those of the stepped choices */
+    Elimination elimination;
+    Blankets blankets;
+    Indices stepped, later;  /* variables; the later ones are drawn forward or by conjugacy */
+    Indices live_gates;      /* what steps read */
+    Indices report_gates;    /* what a draw and its later choices need */
+    Indices later_checks;    /* terms */
+    const Value *posteriors; /* by variable, of the conjugate ones */
 } Staged;
 
-/* Appends the model's warnings if it succeeds. */
-Staged *staged_new(const Problem *problem, unsigned passes, Warnings *warnings, Error *error);
+/* `entry_limit` bounds the tables for summing out. */
+Staged *staged_new(Recording *recording, unsigned passes, size_t entry_limit, Error *error);
 void staged_free(Staged *staged);
 
-/* `values` has one for each quantity. */
+/* Without a network. `values` has one for each quantity. */
 void staged_fill(const Staged *staged, const double *outputs, Value *values);
 
 /* The coordinates of a trace's choices. False if one is on the edge of its support. */
 bool trace_to_position(const Trace *trace, double *position);
-/* The walker's run at a position. */
-bool trace_from_position(Trace *trace, Session *session, const Walker *origin, const double *position,
-                         Error *error);
+
+/* Gives the choices the values that they have at a position. */
+typedef struct Placer {
+    Chooser chooser;
+    const double *position;
+} Placer;
+
+Placer placer_at(const double *position);

@@ -1,0 +1,27 @@
+/* A graph or a circuit finds only that a point is invalid. The walker, run at that point, says whether that is an
+   error or a run without weight, and why. */
+#pragma once
+
+#include "infer/draws.h"
+#include "infer/trace.h"
+
+/* For a NaN that no requirement accounts for. */
+#define UNKNOWN_SITE UINT32_MAX
+
+/* It must not move once it is open. Its walker also serves to find starts. */
+typedef struct Judge {
+    Session session;
+    Walker origin;
+    Trace trace;
+    Chain *chain;
+    bool counts; /* whether rejections go into the chain's figures */
+    VECTOR(Error) verdicts;
+    VECTOR(struct Docket { uint32_t verdict, hearings; }) dockets; /* by site, after that of the unknown site */
+} Judge;
+
+bool judge_open(Judge *judge, const Problem *problem, Chain *chain, Error *error);
+void judge_close(Judge *judge);
+/* Whether judge_point will need no chooser for this site. */
+bool judge_has_heard(Judge *judge, uint32_t site);
+/* `chooser` gives the choices at the point. False if the run there is an error. */
+bool judge_point(Judge *judge, uint32_t site, Chooser *chooser, Error *error);

@@ -1,0 +1,64 @@
+#include "infer/recording.h"
+
+/* A network costs memory for every row, and all it gains a continuous model is conjugacy and forward draws. */
+enum { NETWORK_GATE_LIMIT = 20000 };
+
+static bool walk(Recording *recording, Handler *handler, Error *error) {
+    Session *session = &recording->session;
+    Recorder *recorder = &recording->recorded;
+    *recorder = recorder_open(&session->world, handler);
+    Walker walker = walker_start(&session->world);
+    Draw draw;
+    bool done = session_run(session, &walker, &recorder->handler, error) && recorder_end(recorder, &walker, &draw, error) &&
+                session_check_used(session, error);
+    recording->has_split = walker.has_split;
+    recorder->next = NULL;
+    walker_free(&walker);
+    return done;
+}
+
+static bool record_network(Recording *recording, const Problem *problem, bool any_size, Error *error) {
+    Network *network = recording->network = NEW(Network, 1);
+    session_open(&recording->session, problem, &network->circuit.algebra);
+    network_open(network, &recording->session.world, any_size ? 0 : NETWORK_GATE_LIMIT);
+    bool done = walk(recording, &network->handler, error);
+    recording->condition = network->condition;
+    return done;
+}
+
+static bool record_graph(Recording *recording, const Problem *problem, Error *error) {
+    recording->graph = graph_new();
+    session_open(&recording->session, problem, graph_algebra(recording->graph));
+    Stage stage = stage_handler(recording->graph);
+    bool done = walk(recording, &stage.handler, error);
+    recording->choice_count = stage.choice_count;
+    recording->condition = stage.condition;
+    return done;
+}
+
+Recording *recording_new(const Problem *problem, bool any_size, Error *error) {
+    Recording *recording = NEW(Recording, 1);
+    if (record_network(recording, problem, any_size, error))
+        return recording;
+    bool too_large = recording->network->gave_up;
+    recording_free(recording);
+    if (!too_large)
+        return NULL;
+    recording = NEW(Recording, 1);
+    if (record_graph(recording, problem, error))
+        return recording;
+    recording_free(recording);
+    return error->kind == ERROR_UNSTAGEABLE ? recording_new(problem, true, error) : NULL;
+}
+
+void recording_free(Recording *recording) {
+    if (!recording)
+        return;
+    if (recording->network)
+        network_close(recording->network);
+    free(recording->network);
+    graph_free(recording->graph);
+    recorder_close(&recording->recorded);
+    session_close(&recording->session);
+    free(recording);
+}

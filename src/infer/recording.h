@@ -1,0 +1,19 @@
+/* One symbolic walk of a problem: into a network, or for a large continuous model straight into a graph. */
+#pragma once
+
+#include "graph/graph.h"
+#include "infer/recorder.h"
+
+typedef struct Recording {
+    Session session;
+    Network *network; /* one of these two is NULL */
+    Graph *graph;
+    Recorder recorded; /* its values are symbols or constants */
+    size_t choice_count;
+    const Node *condition;
+    bool has_split;
+} Recording;
+
+/* With `any_size`, it is a network however large the model is. */
+Recording *recording_new(const Problem *problem, bool any_size, Error *error);
+void recording_free(Recording *recording);

@@ -1,0 +1,160 @@
+#include "infer/sweep.h"
+
+#include <math.h>
+
+enum { MOST_ENUMERATED = 32, MOVES_FOR_EACH_COORDINATE = 3, FEWEST_MOVES = 8 };
+
+typedef struct Update {
+    Sweeper *sweeper;
+    State *state;
+    Judge *judge;
+    const Variable *variable;
+    const Blanket *blanket;
+    const uint32_t *gates;
+    Random random;
+} Update;
+
+static double term_log_weight(const State *state, uint32_t index) {
+    const Term *term = &state->staged->network->circuit.terms.items[index];
+    double value = signals_read(&state->signals, term->value).number;
+    return !term_is_check(term) ? value : value != 0 ? 0 : NAN;
+}
+
+double state_log_density(const State *state) {
+    const Network *network = state->staged->network;
+    double total = 0;
+    for (uint32_t index = 0; index < network->circuit.terms.count; index++)
+        total += network->live_terms[index] ? term_log_weight(state, index) : 0;
+    return isnan(total) ? -INFINITY : total;
+}
+
+/* The terms are in the order of the run, so the first that excludes it decides, as it does for the walker. */
+static bool weigh(const Update *update, double *total, Error *error) {
+    const Staged *staged = update->state->staged;
+    *total = 0;
+    for (size_t index = 0; index < update->blanket->term_count; index++) {
+        uint32_t id = staged->blankets.terms.items[update->blanket->first_term + index];
+        double weight = term_log_weight(update->state, id);
+        *total += weight;
+        if (!isfinite(weight)) {
+            *total = -INFINITY;
+            return !isnan(weight) || state_judge(update->state, update->judge, staged->network->circuit.terms.items[id].site, error);
+        }
+    }
+    return true;
+}
+
+static void recompute(const Update *update) {
+    state_update(update->state, update->gates, update->blanket->gate_count);
+}
+
+static bool enumerate(Update *update, Error *error) {
+    const Variable *variable = update->variable;
+    double *input = &update->state->signals.values[variable->first_input].number;
+    size_t current = (size_t)((int64_t)*input - variable->outcomes.first);
+    double weights[MOST_ENUMERATED];
+    for (size_t step = 0; step < variable->outcome_count; step++) {
+        size_t outcome = (current + step) % variable->outcome_count;
+        *input = (double)(variable->outcomes.first + (int64_t)outcome);
+        if (step)
+            recompute(update);
+        if (!weigh(update, &weights[outcome], error))
+            return false;
+    }
+    size_t drawn = draw_by_log_weight(weights, variable->outcome_count, &update->random);
+    double number = (double)(variable->outcomes.first + (int64_t)(drawn < variable->outcome_count ? drawn : current));
+    if (number != *input) {
+        *input = number;
+        recompute(update);
+    }
+    return true;
+}
+
+static void save_or_restore(const Update *update, bool restores) {
+    VECTOR_RESERVE(update->sweeper->saved, update->blanket->gate_count);
+    double *saved = update->sweeper->saved.items;
+    for (size_t index = 0; index < update->blanket->gate_count; index++) {
+        double *value = &update->state->signals.values[update->gates[index]].number;
+        *(restores ? value : &saved[index]) = restores ? saved[index] : *value;
+    }
+}
+
+/* The terms are densities of the inputs, in which a walk is symmetric. A redraw cancels the choice's own term. */
+static bool move(Update *update, Value distribution, bool adapts, double *current, double *acceptance, Error *error) {
+    const Variable *variable = update->variable;
+    State *state = update->state;
+    Value value = state_read(state, variable->value);
+    Proposal proposal = propose(&update->sweeper->tunings, variable->address, distribution.distribution, value, &update->random);
+    value_release(value);
+    if (proposal.redraws && !distribution_sample(distribution.distribution, &update->random, &proposal.value, error))
+        return error_locate(error, variable->node->span);
+    save_or_restore(update, false);
+    double log_ratio = proposal.redraws ? term_log_weight(state, variable->term) - *current : -*current;
+    double proposed = -INFINITY;
+    bool weighed = true;
+    if (isfinite(proposal.log_correction) && state_set_value(state, variable, distribution, proposal.value)) {
+        recompute(update);
+        weighed = weigh(update, &proposed, error);
+    }
+    value_release(proposal.value);
+    log_ratio = isfinite(proposed) ? log_ratio + proposed - (proposal.redraws ? term_log_weight(state, variable->term) : 0) : -INFINITY;
+    *acceptance = log_ratio >= 0 ? 1 : exp(log_ratio);
+    if (adapts)
+        proposal_learn(&update->sweeper->tunings, &proposal, *acceptance, log_ratio);
+    if (random_uniform(&update->random) < *acceptance)
+        *current = proposed;
+    else
+        save_or_restore(update, true);
+    return weighed;
+}
+
+static bool walk(Update *update, size_t moves, bool adapts, double *mean_acceptance, Error *error) {
+    Value distribution = state_read(update->state, update->variable->distribution);
+    double current = 0;
+    bool moved = weigh(update, &current, error);
+    *mean_acceptance = 0;
+    for (size_t made = 0; moved && made < moves; made++) {
+        double acceptance = 0;
+        moved = move(update, distribution, adapts, &current, &acceptance, error);
+        *mean_acceptance += acceptance / (double)moves;
+    }
+    value_release(distribution);
+    return moved;
+}
+
+/* Rounds of the whole sweep mix better than as many moves of one choice in a row. */
+bool sweep(Sweeper *sweeper, State *state, Judge *judge, RandomKey key, bool adapts, Error *error) {
+    const Staged *staged = state->staged;
+    size_t count = staged->stepped.count;
+    size_t rounds = count * MOVES_FOR_EACH_COORDINATE < FEWEST_MOVES ? FEWEST_MOVES / count : MOVES_FOR_EACH_COORDINATE;
+    Update update = {.sweeper = sweeper, .state = state, .judge = judge, .random = random_stream(key)};
+    double total = 0;
+    size_t updates = 0;
+    for (size_t turn = 0; turn < rounds * count; turn++) {
+        const Variable *variable = update.variable = &staged->network->variables.items[staged->stepped.items[turn % count]];
+        update.blanket = &staged->blankets.all.items[turn % count];
+        update.gates = staged->blankets.gates.items + update.blanket->first_gate;
+        double acceptance = 1;
+        if (variable->outcome_count && variable->outcome_count <= MOST_ENUMERATED) {
+            if (turn >= count)
+                continue;
+            if (!enumerate(&update, error))
+                return false;
+        } else if (signals_read(&state->signals, variable->guard).number == 0) {
+            state->signals.values[variable->first_input].number = (double)(variable->outcomes.first + (int64_t)random_below(&update.random, variable->outcome_count));
+            recompute(&update);
+        } else if (!walk(&update, proposal_coordinates(variable->event), adapts, &acceptance, error)) {
+            return false;
+        }
+        total += acceptance;
+        updates++;
+    }
+    sweeper->acceptance = total / (double)updates;
+    judge->chain->attempts += judge->counts ? updates : 0;
+    return true;
+}
+
+void sweeper_close(Sweeper *sweeper) {
+    tunings_free(&sweeper->tunings);
+    free(sweeper->saved.items);
+}
