@@ -9,7 +9,7 @@ static Circuit *circuit_of(Algebra *algebra) {
 }
 
 static Real add_gate(Circuit *circuit, GateKind kind, unsigned operation) {
-    VECTOR_PUSH(circuit->gates, (Gate){(uint8_t)kind, (uint8_t)operation, circuit->algebra.site, 0, circuit->operands.count});
+    VECTOR_PUSH(circuit->gates, (Gate){.kind = (uint8_t)kind, .operation = (uint8_t)operation, .site = circuit->algebra.site, .first = circuit->operands.count});
     return (Real){.symbol = circuit->gates.count - 1};
 }
 
@@ -21,9 +21,31 @@ static void add_operands(Circuit *circuit, const Real *operands, size_t count) {
     circuit->gates.items[circuit->gates.count - 1].count += (uint32_t)count;
 }
 
+static bool is_same_kind(const Circuit *circuit, const Gate *gate, Operation operation, const Real *operands) {
+    bool same = gate->kind == GATE_APPLY && gate->operation == operation && gate->site == circuit->algebra.site;
+    for (uint32_t index = 0; same && index < gate->count; index++)
+        same = gate_operands(circuit, gate)[index].symbol == operands[index].symbol;
+    return same;
+}
+
+/* This hoists what a loop does not change. Data that merely repeat are left, as they keep a graph's rows in step. */
 static Real record_apply(Algebra *algebra, Operation operation, const Real *operands) {
-    Real gate = add_gate(circuit_of(algebra), GATE_APPLY, operation);
-    add_operands(circuit_of(algebra), operands, (size_t)operation_operand_count(operation));
+    Circuit *circuit = circuit_of(algebra);
+    size_t count = (size_t)operation_operand_count(operation);
+    uint64_t hash = hash_combine(algebra->site, operation);
+    for (size_t index = 0; index < count; index++)
+        hash = hash * 31 + operands[index].symbol;
+    uint32_t *recent = &circuit->recent[hash % RECENT_GATES];
+    const Gate *last = &circuit->gates.items[*recent];
+    bool is_kin = circuit->shares && is_same_kind(circuit, last, operation, operands);
+    bool varies = is_kin && (last->varies || memcmp(gate_operands(circuit, last), operands, count * sizeof *operands) != 0);
+    if (is_kin && !varies)
+        return (Real){.symbol = *recent};
+    Real gate = add_gate(circuit, GATE_APPLY, operation);
+    add_operands(circuit, operands, count);
+    circuit->gates.items[gate.symbol].varies = varies;
+    if (circuit->shares)
+        *recent = (uint32_t)gate.symbol;
     return gate;
 }
 
@@ -64,11 +86,14 @@ static void record_require(Algebra *algebra, Real truth) {
 void circuit_add_term(Circuit *circuit, TermKind kind, Real term) {
     Algebra *algebra = &circuit->algebra;
     term = real_select(algebra, algebra->guard, term, real_number(kind >= TERM_CHECK));
+    if (kind == TERM_CHECK && term.symbol && circuit->gates.items[term.symbol].checked)
+        return;
+    circuit->gates.items[term.symbol].checked |= kind == TERM_CHECK;
     VECTOR_PUSH(circuit->terms, (Term){term, algebra->site, kind});
 }
 
 void circuit_open(Circuit *circuit) {
-    *circuit = (Circuit){.algebra = {.apply = record_apply, .dot = record_dot, .matrix = record_matrix, .require = record_require, .pick = record_pick, .guard = real_number(1)}};
+    *circuit = (Circuit){.algebra = {.apply = record_apply, .dot = record_dot, .matrix = record_matrix, .require = record_require, .pick = record_pick, .guard = real_number(1)}, .shares = true};
     circuit_input(circuit); /* so that no symbol is 0 */
 }
 

@@ -16,6 +16,7 @@ typedef enum GateKind {
 
 typedef struct Gate {
     uint8_t kind, operation;
+    bool checked, varies; /* its constants differ from those of the last gate of its kind */
     uint32_t site, count;
     size_t first; /* of its operands */
 } Gate;
@@ -34,12 +35,16 @@ typedef struct Term {
     TermKind kind;
 } Term;
 
+enum { RECENT_GATES = 1024 };
+
 /* A symbol is the index of its gate. */
 typedef struct Circuit {
     Algebra algebra;
     VECTOR(Gate) gates;
     VECTOR(Real) operands;
     VECTOR(Term) terms;
+    bool shares; /* an operation that repeats the last of its kind gives that gate again */
+    uint32_t recent[RECENT_GATES];
 } Circuit;
 
 void circuit_open(Circuit *circuit);

@@ -158,14 +158,14 @@ static bool sum_all_out(Eliminator *eliminator, Error *error) {
     return true;
 }
 
-Graph *eliminate(const Network *network, const Real *outputs, size_t output_count, Elimination *elimination, Error *error) {
+Graph *eliminate(const Network *network, const Real *outputs, size_t output_count, size_t entry_limit, Elimination *elimination, Error *error) {
     bool *wanted = memory_copy(network->live_gates, network->circuit.gates.count, sizeof *wanted);
     for (size_t index = 0; index < output_count; index++)
         wanted[outputs[index].symbol] = true;
     circuit_mark_needs(&network->circuit, wanted);
     Eliminator eliminator = {.elimination = elimination, .factors_of = NEW(Indices, network->variables.count)};
     Graph *graph = NULL;
-    if (tabulate(&eliminator.tabulation, network, wanted, &elimination->scopes, error) && sum_all_out(&eliminator, error)) {
+    if (tabulate(&eliminator.tabulation, network, wanted, entry_limit, &elimination->scopes, error) && sum_all_out(&eliminator, error)) {
         graph = eliminator.tabulation.graph;
         eliminator.tabulation.graph = NULL;
         for (size_t index = 0; index < output_count; index++)

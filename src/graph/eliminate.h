@@ -21,9 +21,9 @@ typedef struct Elimination {
 } Elimination;
 
 /* The graph's inputs are the coordinates for NUTS, then the inputs of the stepped choices. Its outputs are the
-   buckets' tables, then `outputs`, which must not depend on a summed choice. Where the tables would be too large,
+   buckets' tables, then `outputs`, which must not depend on a summed choice. Where the tables would have more than `entry_limit` entries in all,
    it gives NULL and an ERROR_UNSTAGEABLE. */
-Graph *eliminate(const Network *network, const Real *outputs, size_t output_count, Elimination *elimination, Error *error);
+Graph *eliminate(const Network *network, const Real *outputs, size_t output_count, size_t entry_limit, Elimination *elimination, Error *error);
 void elimination_free(Elimination *elimination);
 
 /* Draws each summed choice from its exact conditional, into its input. False if the tables have no weight. */

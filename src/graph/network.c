@@ -19,8 +19,8 @@ static bool wire_listed(World *world, const Site *site, Variable *variable, Real
         scored = site_log_prob(algebra, site, outcomes.array->items[index], &log_probs[index], error);
     }
     *log_prob = real_pick(algebra, position, log_probs, count);
-    if (scored && distribution_has_labels(site->distribution))
-        scored = world_pick(world, position, outcomes, value, error);
+    if (scored && variable->outcomes.labelled)
+        scored = world_pick(world, position, outcomes.array->items, count, value, error);
     value_release(outcomes);
     free(log_probs);
     return scored;
@@ -41,10 +41,12 @@ static bool wire_direct(World *world, Circuit *circuit, const Site *site, Variab
     if (!event.discrete)
         return site_log_prob(world->algebra, site, *value, log_prob, error);
     Outcomes outcomes = variable->outcomes = distribution_outcomes(site->distribution);
+    if (outcomes.labels_vary)
+        return stage_refuse(site, "has labels that depend on a random choice", error);
     value->symbol_type = distribution_outcome(site->distribution, outcomes.first).type == VALUE_BOOLEAN ? VALUE_BOOLEAN : VALUE_INTEGER;
-    if (!outcomes.moving && outcomes.last < INT64_MAX)
+    if (outcomes.first > INT64_MIN && outcomes.last < INT64_MAX)
         variable->outcome_count = (uint64_t)outcomes.last - (uint64_t)outcomes.first + 1;
-    if (variable->outcome_count && (variable->outcome_count <= LISTED_OUTCOMES || !outcomes.ordered || distribution_has_labels(site->distribution)))
+    if (variable->outcome_count && (variable->outcome_count <= LISTED_OUTCOMES || !outcomes.ordered || outcomes.labelled))
         return wire_listed(world, site, variable, number, value, log_prob, error);
     return site_log_prob(world->algebra, site, *value, log_prob, error);
 }
@@ -75,7 +77,7 @@ static bool add_variable(Network *network, const Site *site, Value *reply, Error
             return false;
     }
     if (variable.guard.symbol && !variable.outcome_count)
-        return stage_refuse_guarded(site, error);
+        return stage_refuse(site, STAGE_GUARDED, error);
     log_prob = real_select(algebra, variable.guard, log_prob, real_number(-log((double)variable.outcome_count)));
     variable.term = (uint32_t)circuit->terms.count;
     VECTOR_PUSH(circuit->terms, (Term){log_prob, site->node->id, TERM_CHOICE});
@@ -92,8 +94,12 @@ static bool network_handle(Handler *self, const Site *site, Value *reply, Error 
     network->gave_up = network->gate_limit && circuit->gates.count + circuit->operands.count / 4 > network->gate_limit;
     if (network->gave_up)
         return error_unstageable(error, "the model is too large to record");
-    if (site->kind == SITE_SAMPLE)
-        return add_variable(network, site, reply, error);
+    if (site->kind == SITE_SAMPLE) {
+        circuit->shares = false; /* a choice's gates are its own */
+        bool added = add_variable(network, site, reply, error);
+        circuit->shares = true;
+        return added;
+    }
     Real log_prob = {0};
     if (!site_log_prob(&circuit->algebra, site, site->value, &log_prob, error))
         return false;
@@ -130,17 +136,25 @@ void value_mark_gates(Value value, bool *marks) {
         value_mark_gates(object_values(value.object)[index], marks);
 }
 
-Value value_read_signals(const Signals *signals, const World *world, Value value) {
+typedef struct Reading {
+    const Signals *signals;
+    const World *world;
+} Reading;
+
+static Value read_part(void *context, Value value) {
+    const Reading *reading = context;
     if (value.type == VALUE_SYMBOL)
-        return value_flagged(world_symbol_value(world, value, signals->values[value.symbol].number), value.flags);
-    value = value_retain(value);
-    for (uint32_t index = 0; value_is_object(value) && index < value.object->value_count; index++) {
-        Value part = object_values(value.object)[index];
-        Value read = value_read_signals(signals, world, part);
-        if (value_identical(read, part))
-            value_release(read);
-        else
-            value_replace(&object_values(value_unshare(&value))[index], read);
-    }
-    return value;
+        return world_symbol_value(reading->world, value, reading->signals->values[value.symbol].number);
+    if (!value_holds_symbol(value))
+        return value_retain(value);
+    if (value.type == VALUE_DISTRIBUTION)
+        return distribution_rebuild(value.distribution, read_part, context);
+    Value array = array_like(value);
+    for (size_t position = 0; position < array_length(value); position++)
+        array.array->items[position] = read_part(context, array_item(value, position));
+    return array;
+}
+
+Value value_read_signals(const Signals *signals, const World *world, Value value) {
+    return read_part(&(Reading){signals, world}, value);
 }

@@ -70,5 +70,5 @@ const Variable *network_find(const Network *network, Treatment treatment);
 
 /* Marks the gate of each symbol in a value. */
 void value_mark_gates(Value value, bool *marks);
-/* The value with the signals' numbers for its symbols. */
+/* The value with the signals' numbers for its symbols; no value for a distribution that they make invalid. */
 Value value_read_signals(const Signals *signals, const World *world, Value value);

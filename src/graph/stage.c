@@ -10,7 +10,7 @@ static bool add_site(Stage *stage, const Site *site, Value value, Error *error) 
     return true;
 }
 
-static bool refuse(const Site *site, const char *reason, Error *error) {
+bool stage_refuse(const Site *site, const char *reason, Error *error) {
     error_set(error, NO_SPAN, "`%s` %s", address_brief(site->address).text, reason);
     return error_mark(error, ERROR_UNSTAGEABLE);
 }
@@ -22,11 +22,11 @@ static bool stage_handle(Handler *self, const Site *site, Value *reply, Error *e
     Algebra *algebra = graph_algebra(stage->graph);
     Event event = distribution_event(site->distribution);
     if (event.discrete)
-        return refuse(site, "is discrete", error);
+        return stage_refuse(site, "is discrete", error);
     if (event.has_atoms)
-        return refuse(site, "has single values with mass of their own", error);
+        return stage_refuse(site, "has single values with mass of their own", error);
     if (algebra->guard.symbol)
-        return refuse(site, "exists only in one arm of a branch on a random choice", error);
+        return stage_refuse(site, STAGE_GUARDED, error);
     Real *coordinates = NEW(Real, event.free_count);
     for (size_t index = 0; index < event.free_count; index++)
         coordinates[index] = graph_input(stage->graph);

@@ -18,3 +18,7 @@ Stage stage_handler(Graph *graph);
 /* The graph's inputs are the scalars of the continuous choices as they are written, pinned to the values that
    `pins` gives. Any program can be staged in this way. */
 Stage stage_pinned_handler(Graph *graph, Handler *pins);
+
+/* An ERROR_UNSTAGEABLE that gives the site's address and then the reason. */
+bool stage_refuse(const Site *site, const char *reason, Error *error);
+#define STAGE_GUARDED "exists only in one arm of a branch on a random choice"

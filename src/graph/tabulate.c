@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ENTRY_LIMIT = 30000000, SEPARATE_ENTRIES = 32 };
+enum {  SEPARATE_ENTRIES = 32 };
 
 static bool fail_at(const Tabulation *tabulation, uint32_t site, const char *reason, Error *error) {
     error_unstageable(error, reason);
@@ -16,7 +16,7 @@ bool tabulation_fail_wide(const Tabulation *tabulation, uint32_t site, Error *er
 
 Real *tabulation_new_table(Tabulation *tabulation, size_t size, uint32_t site, Error *error) {
     tabulation->entry_count += size;
-    if (tabulation->entry_count <= ENTRY_LIMIT)
+    if (tabulation->entry_count <= tabulation->entry_limit)
         return ARENA_NEW(&tabulation->arena, Real, size);
     tabulation_fail_wide(tabulation, site, error);
     return NULL;
@@ -153,10 +153,10 @@ static bool add_term(Tabulation *tabulation, const Term *term, Error *error) {
     return true;
 }
 
-bool tabulate(Tabulation *tabulation, const Network *network, const bool *wanted_gates, Scopes *scopes, Error *error) {
+bool tabulate(Tabulation *tabulation, const Network *network, const bool *wanted_gates, size_t entry_limit, Scopes *scopes, Error *error) {
     const Circuit *circuit = &network->circuit;
     Graph *graph = graph_new();
-    *tabulation = (Tabulation){.network = network, .graph = graph, .scopes = scopes, .plain = signals_open(circuit, graph_algebra(graph)), .tables = NEW(Factor, circuit->gates.count)};
+    *tabulation = (Tabulation){.network = network, .graph = graph, .scopes = scopes, .entry_limit = entry_limit, .plain = signals_open(circuit, graph_algebra(graph)), .tables = NEW(Factor, circuit->gates.count)};
     add_inputs(tabulation, TREAT_BY_NUTS);
     add_inputs(tabulation, TREAT_BY_STEPS);
     for (uint32_t index = 0; index < network->variables.count; index++)

@@ -18,12 +18,12 @@ typedef struct Tabulation {
     Signals plain;  /* of the gates with no scope */
     Factor *tables; /* by gate, for the others */
     VECTOR(Factor) factors;
-    size_t entry_count;
+    size_t entry_count, entry_limit;
     bool may_hold_nan; /* an outcome can make a parameter invalid */
 } Tabulation;
 
 /* Adds the terms that have no scope to the graph, and makes factors of the rest. Close it either way. */
-bool tabulate(Tabulation *tabulation, const Network *network, const bool *wanted_gates, Scopes *scopes, Error *error);
+bool tabulate(Tabulation *tabulation, const Network *network, const bool *wanted_gates, size_t entry_limit, Scopes *scopes, Error *error);
 void tabulation_close(Tabulation *tabulation);
 
 /* NULL, with an error at `site`, once the tables together are too large. */

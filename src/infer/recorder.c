@@ -1,5 +1,16 @@
 #include "infer/recorder.h"
 
+#include <math.h>
+
+static Value guarded(World *world, Value scalar, Value otherwise, bool *unlike) {
+    Real guard = world->algebra->guard;
+    *unlike |= scalar.type != VALUE_SYMBOL || scalar.symbol_type == VALUE_REAL || (otherwise.type && otherwise.symbol_type != scalar.symbol_type);
+    if (*unlike)
+        return scalar;
+    Real rest = otherwise.type ? value_to_real(otherwise) : real_number(NAN);
+    return value_from_real(real_select(world->algebra, guard, value_to_real(scalar), rest), scalar.symbol_type);
+}
+
 static void record_scalar(void *context, const Address *address, Value scalar) {
     Recorder *recorder = context;
     if (recorder->too_long)
@@ -18,7 +29,10 @@ static void record_scalar(void *context, const Address *address, Value scalar) {
         buffer_free(&name);
     }
     Value *value = &recorder->values.items[*position - 1];
-    if (value->type && !value_identical(*value, scalar))
+    Algebra *algebra = recorder->world->algebra;
+    if (algebra && algebra->guard.symbol) /* absent, or as the other arm has it, where this arm is not taken */
+        scalar = guarded(recorder->world, scalar, *value, &recorder->unlike);
+    else if (value->type && !value_identical(*value, scalar))
         recorder->clash = address;
     *value = (Value){.type = scalar.type, .symbol_type = scalar.symbol_type, .integer = scalar.integer};
 }
@@ -44,7 +58,7 @@ static bool recorder_handle(Handler *self, const Site *site, Value *reply, Error
         record_choice(recorder, site->node, site->address, *reply);
     else if (reply->type)
         record(recorder, site->node, QUANTITY_SIMULATED, site->address, *reply);
-    return true;
+    return !recorder->unlike || error_unstageable(error, "a choice under a branch has no one kind of whole value");
 }
 
 Recorder recorder_open(World *world, Handler *next) {

@@ -11,6 +11,11 @@ static bool walk(Recording *recording, Handler *handler, Error *error) {
     Draw draw;
     bool done = session_run(session, &walker, &recorder->handler, error) && recorder_end(recorder, &walker, &draw, error) &&
                 session_check_used(session, error);
+    if (!done && session->world.texts.type && error->kind == ERROR_FAULT) { /* the walker finds it again, if it is one */
+        Span span = error->span;
+        error_unstageable(error, "a random text is used for more than comparing and indexing");
+        error_locate(error, span);
+    }
     recording->has_split = walker.has_split;
     recorder->next = NULL;
     walker_free(&walker);

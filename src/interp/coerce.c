@@ -36,8 +36,12 @@ bool value_expect_number(const World *world, Value value, Error *error) {
 bool value_to_truth(const World *world, Value value, Real *truth, Error *error) {
     if (value_is_number(value)) {
         *truth = value_to_real(value);
-        if (truth->symbol && value.symbol_type != VALUE_BOOLEAN)
-            return error_unstageable(error, "a random number is used as a truth");
+        if (truth->symbol && value.symbol_type != VALUE_BOOLEAN) {
+            Algebra *algebra = world->algebra;
+            Real number = *truth;
+            *truth = REAL(algebra, EQUAL, number, real_number(1));
+            return real_insist(algebra, REAL(algebra, OR, *truth, REAL(algebra, EQUAL, number, real_number(0))));
+        }
         if (truth->number == 0 || truth->number == 1)
             return true;
     }
@@ -132,6 +136,13 @@ static bool add_integers(Value value, int64_t *total, bool *overflowed) {
     return true;
 }
 
+static bool holds_real(Value value) {
+    for (size_t position = 0; value.type == VALUE_ARRAY && position < array_length(value); position++)
+        if (holds_real(array_item(value, position)))
+            return true;
+    return value_number_type(value) == VALUE_REAL;
+}
+
 bool value_total(const World *world, Value value, Value *total, Error *error) {
     int64_t whole = 0;
     bool overflowed = false;
@@ -142,7 +153,7 @@ bool value_total(const World *world, Value value, Value *total, Error *error) {
     Reals reals;
     if (!value_flatten(world, value, &reals, error))
         return false;
-    *total = value_flagged(value_from_real(real_sum(world->algebra, reals.items, reals.rows), VALUE_REAL),
+    *total = value_flagged(value_from_real(real_sum(world->algebra, reals.items, reals.rows), holds_real(value) ? VALUE_REAL : VALUE_INTEGER),
                            reals.flags);
     free(reals.items);
     return true;

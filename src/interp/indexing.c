@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { MOST_PICKED = 10000 }; /* elements of an array that a symbol indexes */
+
 typedef struct Indexing {
     Walker *walker;
     const Node *node;
@@ -103,6 +105,8 @@ static bool find_element(const Indexing *indexing, Value base, Value index, Valu
 static bool index_from(const Indexing *indexing, Value base, const Value *indices, size_t count,
                        Value *result);
 
+static bool index_by_symbol(const Indexing *indexing, Value base, Value index, const Value *rest, size_t rest_count, Value *result);
+
 /* `selection` is an array of indices, or no value for all of `base`. */
 static bool gather(const Indexing *indexing, Value base, Value selection, const Value *rest,
                    size_t rest_count, Value *result) {
@@ -114,6 +118,8 @@ static bool gather(const Indexing *indexing, Value base, Value selection, const 
         Value element = NO_VALUE;
         if (index.type == VALUE_ARRAY)
             gathered = gather(indexing, base, index, rest, rest_count, item);
+        else if (index.type == VALUE_SYMBOL)
+            gathered = index_by_symbol(indexing, base, index, rest, rest_count, item);
         else
             gathered = find_element(indexing, base, index, &element) &&
                        index_from(indexing, element, rest, rest_count, item) &&
@@ -124,6 +130,38 @@ static bool gather(const Indexing *indexing, Value base, Value selection, const 
     else
         value_release(array);
     return gathered;
+}
+
+/* The position at which a symbol finds its key. That there is one is a requirement. */
+static Real symbolic_position(Algebra *algebra, Value array, Value index) {
+    Real position = value_to_real(index);
+    size_t length = array_length(array);
+    if (array_is_keyed(array) || index.symbol_type != VALUE_INTEGER) {
+        position = real_number(-1);
+        for (size_t item = 0; item < length; item++) {
+            Value key = array_key(array, item);
+            if ((key.type == VALUE_TEXT) == (index.symbol_type == VALUE_TEXT))
+                position = real_select(algebra, REAL(algebra, EQUAL, value_to_real(index), key_to_real(key)), real_number((double)item), position);
+        }
+    }
+    real_insist(algebra, REAL(algebra, AND, real_less_equal(algebra, real_number(0), position), real_less(algebra, position, real_number((double)length))));
+    return position;
+}
+
+/* Every element is indexed with the rest, and the symbol picks among the results. */
+static bool index_by_symbol(const Indexing *indexing, Value base, Value index, const Value *rest, size_t rest_count, Value *result) {
+    World *world = indexing->walker->world;
+    Value array = value_retain(base);
+    Value options = NO_VALUE;
+    bool done = family_settle(indexing->walker, &array, indexing->error) && array_length(array) && array_length(array) <= MOST_PICKED &&
+                gather(indexing, array, NO_VALUE, rest, rest_count, &options);
+    Real position = done ? symbolic_position(world->algebra, array, index) : real_number(0);
+    cells_refresh(indexing->walker, &options);
+    done = position.symbol ? world_pick(world, position, options.array->items, array_length(options), result, indexing->error)
+                           : error_unstageable(indexing->error, "an index depends on a random choice");
+    value_release(options);
+    value_release(array);
+    return done;
 }
 
 static bool check_mask(Value array, Value mask, Error *error) {
@@ -189,6 +227,8 @@ static bool index_from(const Indexing *indexing, Value base, const Value *indice
         }
         if (!indices[0].type || indices[0].type == VALUE_ARRAY)
             return index_axis(indexing, base, indices, count, result);
+        if (indices[0].type == VALUE_SYMBOL)
+            return index_by_symbol(indexing, base, indices[0], indices + 1, count - 1, result);
         if (!find_element(indexing, base, indices[0], &base))
             return false;
     }

@@ -36,10 +36,18 @@ typedef struct World {
     AddressBook addresses;
     Dataset *dataset; /* the model's, and the defaults of its `data` statements */
     Warnings warnings;
+    Value texts; /* by id, those that a symbol may stand for */
 } World;
 
 void world_open(World *world, const Model *model, Algebra *algebra);
 void world_close(World *world);
+
+/* The option at a symbolic position from 0. An ERROR_UNSTAGEABLE if the options differ in kind or shape. */
+bool world_pick(World *world, Real position, const Value *options, size_t count, Value *picked, Error *error);
+/* `*value` becomes `first` where `truth` holds. False if the two differ in kind or shape. */
+bool world_merge(World *world, Real truth, Value first, Value *value);
+/* What a symbol stands for when it has this number. Only a real can be NaN: anything else is then absent. */
+Value world_symbol_value(const World *world, Value symbol, double number);
 
 typedef enum SiteKind { SITE_SAMPLE, SITE_OBSERVE, SITE_FACTOR, SITE_CONDITION } SiteKind;
 

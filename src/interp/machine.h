@@ -210,6 +210,9 @@ bool split_awaits_return(const Walker *walker);
 bool split_recover(Walker *walker, const Node *node, const Error *error);
 void split_free_all(Walker *walker);
 
+/* merge.c */
+bool merge_runs(World *world, Real truth, const Value *first, Value *second, size_t count);
+
 /* The states of a branch's task. A split sets BRANCH_ELSE in the frame that it saves. */
 enum { BRANCH_START, BRANCH_DECIDE, BRANCH_THEN, BRANCH_ELSE, BRANCH_END, BRANCH_COMBINE };
 /* The state of a TASK_BODY whose value is on the stack. */

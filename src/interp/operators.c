@@ -154,6 +154,11 @@ static bool comparison(const Elementwise *self, const Value *scalars, Value *res
     if ((left.type == VALUE_TEXT && right.type == VALUE_TEXT) ||
         (is_known_integer(left) && is_known_integer(right))) {
         first = real_number(value_compare(left, right));
+    } else if (value_number_type(left) == VALUE_TEXT && value_number_type(right) == VALUE_TEXT) {
+        if (operation != OPERATOR_EQUAL && operation != OPERATOR_NOT_EQUAL)
+            return error_unstageable(error, "random texts are put in order");
+        first = key_to_real(left);
+        second = key_to_real(right);
     } else if (value_is_number(left) && value_is_number(right)) {
         first = value_to_real(left);
         second = value_to_real(right);

@@ -21,6 +21,11 @@ typedef struct Elementwise {
 /* A scalar pairs with anything, and arrays pair by key or position. */
 bool elementwise_apply(const Elementwise *function, const Value *operands, Value *result, Error *error);
 
+/* A number, or a text as the id that a symbol for it would hold. */
+static inline Real key_to_real(Value key) {
+    return key.type == VALUE_TEXT ? real_number(key.text->id) : value_to_real(key);
+}
+
 bool value_expect_number(const World *world, Value value, Error *error);
 bool value_to_truth(const World *world, Value value, Real *truth, Error *error);
 /* A whole number that is known now, such as a length. */

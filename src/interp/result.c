@@ -16,7 +16,7 @@ void world_visit_scalars(World *world, const Address *address, Value value, Scal
         for (size_t field = 0; field < record_count(value); field++)
             world_visit_scalars(world, address_name(book, address, value.record->names[field]),
                                 record_item(value, field), visit, context);
-    } else if (value_is_number(value) || value.type == VALUE_TEXT) {
+    } else if (value_is_number(value) || value_number_type(value) == VALUE_TEXT) {
         visit(context, address, value);
     }
 }

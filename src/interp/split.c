@@ -78,94 +78,20 @@ void split_free_all(Walker *walker) {
         split_pop(walker);
 }
 
-static bool merge(Algebra *algebra, Real truth, Value first, Value *second);
-
-static bool merge_runs(Algebra *algebra, Real truth, const Value *first, Value *second, size_t count) {
-    for (size_t index = 0; index < count; index++)
-        if (!merge(algebra, truth, first[index], &second[index]))
-            return false;
-    return true;
-}
-
-static bool merge_arrays(Algebra *algebra, Real truth, Value first, Value *second) {
-    Value merged = array_like(first);
-    Error unused;
-    bool alike = array_length(first) == array_length(*second);
-    for (size_t position = 0, paired = 0; alike && position < array_length(first); position++) {
-        alike = array_pair(first, position, *second, &paired, &unused);
-        merged.array->items[position] = alike ? value_retain(array_item(*second, paired)) : NO_VALUE;
-        alike = alike && merge(algebra, truth, array_item(first, position), &merged.array->items[position]);
-    }
-    value_replace(second, merged);
-    return alike;
-}
-
-static bool same_fields(Value first, Value second) {
-    for (size_t field = 0; field < record_count(first); field++)
-        if (first.record->names[field] != second.record->names[field])
-            return false;
-    return true;
-}
-
-static bool merge_objects(Algebra *algebra, Real truth, Value first, Value *second) {
-    Value selected = NO_VALUE;
-    Error unused;
-    switch (first.type) {
-    case VALUE_ARRAY:
-        return merge_arrays(algebra, truth, first, second);
-    case VALUE_DISTRIBUTION:
-        if (!distribution_select(algebra, truth, first, *second, &selected, &unused))
-            return false;
-        value_replace(second, value_flagged(selected, FROM_PICKING));
-        return true;
-    case VALUE_FAMILY:
-        value_replace(&((Family *)value_unshare(second))->whole, NO_VALUE);
-        return first.family->count == second->family->count &&
-               first.family->textual == second->family->textual &&
-               merge(algebra, truth, first.family->elements, &second->family->elements);
-    case VALUE_CLOSURE:
-        if (((Closure *)first.object)->function != ((Closure *)second->object)->function)
-            return false;
-        break;
-    case VALUE_INTERNAL: /* the nodes of a family's map, in which only the path to a new element differs */
-        break;
-    default:
-        if (record_count(first) != record_count(*second) || !same_fields(first, *second))
-            return false;
-    }
-    return merge_runs(algebra, truth, object_values(first.object), object_values(value_unshare(second)),
-                      first.object->value_count);
-}
-
-/* Makes `*second` the value that is `first` where `truth` holds. False if there is no such value. */
-static bool merge(Algebra *algebra, Real truth, Value first, Value *second) {
-    if (value_identical(first, *second))
-        return true;
-    if (value_is_number(first) && value_is_number(*second)) {
-        ValueType type = value_number_type(first) > value_number_type(*second) ? value_number_type(first)
-                                                                               : value_number_type(*second);
-        Real selected = real_select(algebra, truth, value_to_real(first), value_to_real(*second));
-        *second = value_flagged(value_from_real(selected, type), first.flags | second->flags | FROM_PICKING);
-        return true;
-    }
-    return first.type == second->type && value_is_object(first) &&
-           merge_objects(algebra, truth, first, second);
-}
-
 /* A local that cannot be merged is unset, which matters only if it is read. */
-static bool merge_frames(Algebra *algebra, const Split *split, Frame *frame) {
+static bool merge_frames(World *world, const Split *split, Frame *frame) {
     const Frame *first = frame_of(split->other);
     Value *slots = frame_slots(frame);
     for (uint32_t slot = 0; !split->at_return && slot < frame->function->slot_count; slot++) {
         bool is_family = slots[slot].type == VALUE_FAMILY || frame_slots(first)[slot].type == VALUE_FAMILY;
-        if (merge(algebra, split->truth, frame_slots(first)[slot], &slots[slot]))
+        if (world_merge(world, split->truth, frame_slots(first)[slot], &slots[slot]))
             continue;
         if (is_family)
             return false;
         value_replace(&slots[slot], NO_VALUE);
     }
     uint32_t base = frame_task(frame)->base;
-    return merge_runs(algebra, split->truth, frame_stack(first) + base, frame_stack(frame) + base,
+    return merge_runs(world, split->truth, frame_stack(first) + base, frame_stack(frame) + base,
                       frame->stack_count - base);
 }
 
@@ -183,7 +109,7 @@ bool split_join(Walker *walker, Error *error) {
         return true;
     }
     algebra->guard = split->outer_guard;
-    if (!merge_frames(algebra, split, walker_frame(walker))) {
+    if (!merge_frames(walker->world, split, walker_frame(walker))) {
         error_unstageable(
             error, "the arms of this branch on a random choice give values of different kinds or shapes");
         return error_locate(error, walker->world->model->program->nodes.items[split->site]->span);
@@ -192,16 +118,16 @@ bool split_join(Walker *walker, Error *error) {
     return true;
 }
 
-/* The graph only finds that such a point is invalid. The walker, run there, says what the error is. */
+/* The graph only finds that such a point is invalid. The walker, run there, says what the error is. An error may also come only of a text being a symbol, and is then no requirement. */
 bool split_recover(Walker *walker, const Node *node, const Error *error) {
     if (!walker->split || (error->kind != ERROR_FAULT && error->kind != ERROR_REJECTED) ||
-        walker->steps >= STEP_LIMIT)
+        walker->steps >= STEP_LIMIT || walker->world->texts.type)
         return false;
     Algebra *algebra = walker->world->algebra;
     Real taken = algebra->guard;
     algebra->site = node->id;
     algebra->guard = real_number(1);
-    real_require(algebra, REAL(algebra, NOT, taken));
+    (error->kind == ERROR_FAULT ? real_insist : real_require)(algebra, REAL(algebra, NOT, taken));
     value_replace(&walker->frame, value_retain(walker->split->other));
     split_close(walker);
     return true;

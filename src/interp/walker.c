@@ -12,6 +12,7 @@ void world_close(World *world) {
     address_book_free(&world->addresses);
     dataset_free(world->dataset);
     free(world->warnings.items);
+    value_release(world->texts);
 }
 
 bool error_unstageable(Error *error, const char *reason) {
@@ -123,7 +124,7 @@ static bool require(Walker *walker, const Node *node, Value *operands, Error *er
     if (!cells_consume(walker, &operands[0], error) ||
         !value_all_true(walker->world, operands[0], &truth, error))
         return false;
-    if (real_require(walker->world->algebra, truth))
+    if (real_insist(walker->world->algebra, truth))
         return true;
     if (node->count == 1)
         error_set(error, NO_SPAN, "this requirement does not hold");

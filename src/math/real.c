@@ -14,6 +14,26 @@ Real real_apply(Algebra *algebra, Operation operation, const Real *operands) {
     return real_number(operation_value(operation, numbers));
 }
 
+bool real_insist(Algebra *algebra, Real truth) {
+    if (!truth.symbol)
+        return truth.number != 0;
+    algebra->fatal = true;
+    algebra->require(algebra, truth);
+    algebra->fatal = false;
+    return true;
+}
+
+Real real_pick(Algebra *algebra, Real index, const Real *options, size_t count) {
+    if (!index.symbol)
+        return index.number >= 0 && index.number < (double)count ? options[(size_t)index.number] : real_number(NAN);
+    if (algebra->pick)
+        return algebra->pick(algebra, index, options, count);
+    Real picked = real_number(NAN);
+    for (size_t option = 0; option < count; option++)
+        picked = real_select(algebra, REAL(algebra, EQUAL, index, real_number((double)option)), options[option], picked);
+    return picked;
+}
+
 bool real_any_symbol(const Real *reals, size_t count) {
     for (size_t index = 0; reals && index < count; index++)
         if (reals[index].symbol)

@@ -33,6 +33,9 @@ struct Algebra {
                    const Real *right, Real *result);
     /* Where `guard` is true and `truth` is not, the point is invalid, and `site` is to blame. */
     void (*require)(Algebra *self, Real truth);
+    /* May be NULL, and selects then serve. */
+    Real (*pick)(Algebra *self, Real index, const Real *options, size_t count);
+    bool fatal;    /* a requirement that fails now is an error, and not just a run without weight */
     uint32_t site; /* the place in the program that is running */
     Real guard;    /* the truth of the branches that lead there */
 };
@@ -70,6 +73,11 @@ static inline bool real_require(Algebra *algebra, Real truth) {
         algebra->require(algebra, truth);
     return truth.symbol || truth.number != 0;
 }
+
+/* Likewise, where failing is an error. */
+bool real_insist(Algebra *algebra, Real truth);
+/* The option at a whole index from 0, or NaN if there is none. */
+Real real_pick(Algebra *algebra, Real index, const Real *options, size_t count);
 
 bool real_any_symbol(const Real *reals, size_t count);
 Real real_sum(Algebra *algebra, const Real *terms, size_t count);

@@ -109,3 +109,10 @@ unsigned value_deep_flags(Value value) {
         flags |= value_deep_flags(object_values(value.object)[index]);
     return flags;
 }
+
+bool value_holds_symbol(Value value) {
+    for (uint32_t index = 0; value_is_object(value) && index < value.object->value_count; index++)
+        if (value_holds_symbol(object_values(value.object)[index]))
+            return true;
+    return value.type == VALUE_SYMBOL;
+}

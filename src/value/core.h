@@ -36,7 +36,7 @@ enum {
 typedef struct Value {
     uint8_t type;
     uint8_t flags;
-    uint8_t symbol_type; /* what a symbol stands for: a boolean, an integer or a real */
+    uint8_t symbol_type; /* what a symbol stands for: a boolean, an integer, a real, or a text by its id */
     uint32_t cell;       /* which cell of the data this scalar is, or 0 */
     union {
         int64_t integer; /* also a boolean's 0 or 1 */
@@ -140,7 +140,7 @@ enum { VALUE_DEPTH_LIMIT = 200 };
 
 /* A boolean, integer, real or symbol. */
 static inline bool value_is_number(Value value) {
-    return value.type >= VALUE_BOOLEAN && value.type <= VALUE_SYMBOL;
+    return value.type >= VALUE_BOOLEAN && value.type <= VALUE_SYMBOL && value.symbol_type != VALUE_TEXT;
 }
 
 /* The type, seeing through a symbol. */
@@ -173,3 +173,4 @@ static inline bool value_identical(Value left, Value right) {
 
 /* The flags of the value and of all that is in it. */
 unsigned value_deep_flags(Value value);
+bool value_holds_symbol(Value value);

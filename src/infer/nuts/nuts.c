@@ -66,6 +66,13 @@ void nuts_supply(Nuts *nuts, double log_density) {
     }
 }
 
+void nuts_restate(Nuts *nuts, double log_density, const double *gradient) {
+    Phase *draw = nuts_tree_draw(&nuts->tree);
+    draw->log_density = log_density;
+    memcpy(draw->gradient, gradient, nuts->settings.dimension * sizeof *gradient);
+    nuts_tree_whiten(&nuts->tree);
+}
+
 const double *nuts_position(const Nuts *nuts) {
     return nuts_tree_draw(&nuts->tree)->position;
 }

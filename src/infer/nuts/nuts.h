@@ -45,6 +45,9 @@ double *nuts_gradient(Nuts *nuts);
 /* A density or gradient that is not finite is a divergence. */
 void nuts_supply(Nuts *nuts, double log_density);
 
+/* Between transitions: the density has changed, and these are its figures at the position. */
+void nuts_restate(Nuts *nuts, double log_density, const double *gradient);
+
 const double *nuts_position(const Nuts *nuts);
 NutsTransition nuts_transition(const Nuts *nuts);
 /* 0 for a diagonal metric, and the dimension for a dense one. */
