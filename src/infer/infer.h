@@ -3,8 +3,9 @@
 
 #include "handlers/handlers.h"
 #include "infer/draws.h"
+#include "infer/findings.h"
 
-typedef enum Method { METHOD_AUTO, METHOD_NUTS, METHOD_MH, METHOD_PRIOR } Method;
+typedef enum Method { METHOD_AUTO, METHOD_NUTS, METHOD_MH, METHOD_GIBBS, METHOD_EXACT, METHOD_PRIOR } Method;
 
 const char *method_name(Method method);
 /* False if no method has that name. */
@@ -29,6 +30,8 @@ Sampler *sampler_prepare(const Problem *problem, Settings *settings, Warnings *w
 void sampler_free(Sampler *sampler);
 /* Why this method, in one line. */
 const char *sampler_reason(const Sampler *sampler);
+/* What the method knows before any chain has run. */
+const Findings *sampler_findings(const Sampler *sampler);
 /* Starts chain `index`, from 0, or goes on from a checkpoint if one is given. */
 Chain *sampler_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
 

@@ -3,10 +3,16 @@
 
 #include "infer/infer.h"
 
+typedef struct Enumeration Enumeration;
+
 struct Sampler {
     const Problem *problem;
     Settings settings;
-    struct Staged *staged; /* for methods that run on the graph */
+    struct Recording *recording; /* these two are for methods that run on a graph or a network */
+    struct Staged *staged;
+    Error refusal; /* why there is no recording */
+    Enumeration *enumeration;
+    Findings findings;
     char reason[640];
 };
 
@@ -16,8 +22,9 @@ struct Sampler {
 enum { MH_DEFAULT_WARMUP = 1000, MOST_CHECKING_RUNS = 200 };
 
 Chain *forward_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
-Chain *metropolis_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
-Chain *hamiltonian_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
+Chain *enumeration_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
+Chain *walking_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
+Chain *staged_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
 
 /* A chain's counts, at the head of its checkpoint. The first rejection's place is a node of the program. */
 void chain_save_counts(const Chain *chain, const Program *program, Buffer *checkpoint);
@@ -31,3 +38,17 @@ void warnings_append(Warnings *warnings, const Warnings *more);
 /* Runs the prior a few times, until it has seen each forced and given address. */
 bool problem_check_prior(const Problem *problem, uint64_t seed, Warnings *warnings, Error *error);
 bool problem_check_start(const Problem *problem, uint64_t seed, Warnings *warnings, Error *error);
+
+/* choose.c */
+typedef bool Prepare(Sampler *sampler, Warnings *warnings, Error *error);
+Prepare prepare_automatic, prepare_exact, prepare_nuts, prepare_gibbs, prepare_metropolis;
+/* Stages the recording by the treatments that its choices have now. */
+bool sampler_stage(Sampler *sampler, size_t entry_limit, Error *error);
+struct Network;
+/* An ERROR_UNSTAGEABLE that names a stepped choice, if there is one. */
+bool network_refuse_steps(const struct Network *network, Error *error);
+
+/* exact.c and enumeration.c. Both fill the findings, or give an ERROR_UNSTAGEABLE. */
+bool exact_on_network(Sampler *sampler, size_t entry_limit, Error *error);
+bool exact_by_enumeration(Sampler *sampler, size_t work_limit, Warnings *warnings, Error *error);
+void enumeration_free(Enumeration *enumeration);

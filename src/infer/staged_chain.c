@@ -183,7 +183,8 @@ static void staged_chain_free(Chain *self) {
 
 static bool can_start_at(StagedChain *chain, const Trace *trace) {
     const Staged *staged = chain->staged;
-    if (trace->violations || !(staged->network ? state_take_trace(&chain->state, trace) : trace_to_position(trace, chain->inputs)))
+    bool needs_whole_run = staged->stepped.count || !staged->elimination.buckets.count;
+    if ((trace->violations && needs_whole_run) || !(staged->network ? state_take_trace(&chain->state, trace) : trace_to_position(trace, chain->inputs)))
         return false;
     if (staged->network) {
         state_read_inputs(&chain->state, TREAT_BY_NUTS, chain->inputs);

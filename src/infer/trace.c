@@ -12,13 +12,19 @@ typedef struct Tracer {
     bool stopped; /* on purpose */
 } Tracer;
 
-void trace_clear(Trace *trace) {
-    for (size_t index = 0; index < trace->choices.count; index++) {
-        value_release(trace->choices.items[index].value);
-        value_release(trace->choices.items[index].distribution);
+void trace_truncate(Trace *trace, size_t count) {
+    while (trace->choices.count > count) {
+        TraceChoice *choice = &trace->choices.items[--trace->choices.count];
+        value_release(choice->value);
+        value_release(choice->distribution);
+        walker_free(&choice->before);
     }
+}
+
+void trace_clear(Trace *trace) {
+    trace_truncate(trace, 0);
     walker_free(&trace->walker);
-    trace->choices.count = trace->sites = trace->violations = 0;
+    trace->sites = trace->violations = 0;
     trace->log_likelihood = 0;
 }
 
@@ -28,8 +34,15 @@ void trace_free(Trace *trace) {
     *trace = (Trace){0};
 }
 
+double trace_log_likelihood_from(const Trace *trace, size_t first) {
+    double total = 0;
+    for (size_t index = first; index < trace->choices.count; index++)
+        total += trace->choices.items[index].log_likelihood;
+    return total;
+}
+
 double trace_log_joint(const Trace *trace) {
-    double total = trace->log_likelihood;
+    double total = trace->log_likelihood + trace_log_likelihood_from(trace, 0);
     for (size_t index = 0; index < trace->choices.count; index++)
         total += trace->choices.items[index].log_prob;
     return total;
@@ -81,12 +94,14 @@ static bool tracer_handle(Handler *self, const Site *site, Value *reply, Error *
         return (chooser->persists && !is_choice) || stop(tracer, error);
     }
     if (!is_choice) {
-        trace->log_likelihood += log_prob.number;
+        *(trace->choices.count ? &trace->choices.items[trace->choices.count - 1].log_likelihood : &trace->log_likelihood) += log_prob.number;
         return true;
     }
     choice.log_prob = log_prob.number;
     choice.distribution = value_retain(site_distribution(site));
     value_retain(choice.value);
+    if (chooser->keeps_forks)
+        choice.before = walker_fork(&trace->walker);
     VECTOR_PUSH(trace->choices, choice);
     return trace->choices.count != chooser->choice_limit || stop(tracer, error);
 }

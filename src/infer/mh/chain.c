@@ -97,7 +97,7 @@ static void metropolis_free(Chain *self) {
     free(metropolis);
 }
 
-Chain *metropolis_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
+Chain *walking_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
     Metropolis *metropolis = NEW(Metropolis, 1);
     Mover *mover = &metropolis->mover;
     metropolis->chain = (Chain){
@@ -111,6 +111,5 @@ Chain *metropolis_chain(const Sampler *sampler, size_t index, Cursor *checkpoint
     bool ready = trace_origin(mover->session, &mover->origin, error) &&
                  (checkpoint ? metropolis_load(metropolis, checkpoint, error)
                              : start_search(&mover->current, mover->session, &mover->origin, start, error));
-    mover_index(mover);
-    return chain_if_ready(&metropolis->chain, ready);
+    return chain_if_ready(&metropolis->chain, ready && mover_adopt(mover, error));
 }

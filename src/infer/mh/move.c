@@ -67,11 +67,7 @@ static bool retrace_choose(Chooser *self, const Site *site, TraceChoice *choice,
     Retrace *retrace = CONTAINER_OF(self, Retrace, chooser);
     size_t position = 0;
     const TraceChoice *old = find_choice(retrace->mover, site->address, &position);
-    if (old && position < retrace->changed) { /* nothing has changed yet */
-        choice->value = value_retain(old->value);
-        choice->log_prob = old->log_prob;
-        return true;
-    }
+    
     bool is_changed = old && position == retrace->changed;
     if (!old || (is_changed ? !retrace->walked.type
                             : !can_keep(retrace, old->distribution, site_distribution(site)))) {
@@ -89,10 +85,32 @@ static bool retrace_choose(Chooser *self, const Site *site, TraceChoice *choice,
     return true;
 }
 
-void mover_index(Mover *mover) {
+static void index_from(Mover *mover, size_t first) {
     VECTOR_EXTEND(mover->positions, mover->session->world.addresses.count);
-    for (size_t position = 0; position < mover->current.choices.count; position++)
+    for (size_t position = first; position < mover->current.choices.count; position++)
         mover->positions.items[mover->current.choices.items[position].address->id] = (uint32_t)position;
+}
+
+/* The proposed trace holds the choices from `first` on. */
+static void accept(Mover *mover, size_t first) {
+    Trace *current = &mover->current;
+    Trace *proposed = &mover->proposed;
+    trace_truncate(current, first);
+    for (size_t index = 0; index < proposed->choices.count; index++)
+        VECTOR_PUSH(current->choices, proposed->choices.items[index]);
+    proposed->choices.count = 0;
+    walker_free(&current->walker);
+    current->walker = walker_fork(&proposed->walker);
+    index_from(mover, first);
+}
+
+bool mover_adopt(Mover *mover, Error *error) {
+    Retrace retrace = {.chooser = {retrace_choose, .keeps_forks = true}, .mover = mover, .changed = SIZE_MAX};
+    index_from(mover, 0);
+    if (!trace_run(&mover->proposed, mover->session, &mover->origin, &retrace.chooser, error))
+        return false;
+    accept(mover, 0);
+    return true;
 }
 
 void mover_close(Mover *mover) {
@@ -106,13 +124,12 @@ void mover_close(Mover *mover) {
 static bool weigh(Mover *mover, Retrace *retrace, Move *move, Error *error) {
     const Trace *current = &mover->current;
     Trace *proposed = &mover->proposed;
-    bool ran = trace_run(proposed, mover->session, &mover->origin, &retrace->chooser, error);
+    bool ran = trace_run(proposed, mover->session, &current->choices.items[retrace->changed].before, &retrace->chooser, error);
     move->rejected_as_invalid = !ran && error->kind == ERROR_REJECTED;
     if (!ran || proposed->violations)
         retrace->log_ratio = -INFINITY;
     else
-        retrace->log_ratio += proposed->log_likelihood - current->log_likelihood +
-                              log((double)current->choices.count / (double)proposed->choices.count);
+        retrace->log_ratio += trace_log_likelihood_from(proposed, 0) - trace_log_likelihood_from(current, retrace->changed) + log((double)current->choices.count / (double)(retrace->changed + proposed->choices.count));
     return ran || move->rejected_as_invalid;
 }
 
@@ -121,7 +138,7 @@ bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *err
     if (!mover->current.choices.count)
         return true;
     Random random = random_stream(key);
-    Retrace retrace = {.chooser = {retrace_choose}, .mover = mover, .key = key, .log_ratio = -INFINITY};
+    Retrace retrace = {.chooser = {retrace_choose, .keeps_forks = true}, .mover = mover, .key = key, .log_ratio = -INFINITY};
     retrace.changed = random_below(&random, mover->current.choices.count);
     retrace.refreshes = random_uniform(&random) < REFRESH_SHARE;
     const TraceChoice *choice = &mover->current.choices.items[retrace.changed];
@@ -136,11 +153,7 @@ bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *err
     move->acceptance = retrace.log_ratio >= 0 ? 1 : isnan(retrace.log_ratio) ? 0 : exp(retrace.log_ratio);
     if (adapts && !retrace.redrew_others)
         proposal_learn(&mover->tunings, &proposal, move->acceptance, retrace.log_ratio);
-    if (random_uniform(&random) < move->acceptance) {
-        Trace previous = mover->current;
-        mover->current = mover->proposed;
-        mover->proposed = previous;
-        mover_index(mover);
-    }
+    if (random_uniform(&random) < move->acceptance)
+        accept(mover, retrace.changed);
     return true;
 }

@@ -1,4 +1,4 @@
-/* One Metropolis-Hastings move on a trace: change a choice, run again, and keep what can be kept.
+/* One Metropolis-Hastings move on a trace: change a choice, run on from there, and keep what can be kept.
 
    A choice that is born is drawn from its distribution, so its density cancels, as does that of one that is
    dropped. What is left of the log acceptance ratio is
@@ -23,8 +23,8 @@ typedef struct Move {
     bool rejected_as_invalid;
 } Move;
 
-/* Call it whenever the current trace has been set from outside. */
-void mover_index(Mover *mover);
+/* Call it whenever the current trace has been set from outside. It runs that again, and forks at each choice. */
+bool mover_adopt(Mover *mover, Error *error);
 void mover_close(Mover *mover);
 /* If the move was rejected as invalid, the error says why. */
 bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *error);
