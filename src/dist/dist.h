@@ -10,6 +10,8 @@ typedef struct Distribution Distribution;
 
 size_t distribution_kind_count(void);
 const DistributionKind *distribution_kind(size_t index);
+/* NULL if there is none. */
+const DistributionKind *distribution_kind_named(const char *name);
 const char *distribution_kind_name(const DistributionKind *kind);
 /* For help and hover text: `Gamma(shape, rate | scale:)`, what a draw is, and what it is for. */
 Phrase distribution_kind_signature(const DistributionKind *kind);
@@ -43,6 +45,14 @@ void distribution_element(Value batch, size_t position, Value *element);
  * unlike. */
 bool distribution_select(Algebra *algebra, Real truth, Value chosen, Value otherwise, Value *selected,
                          Error *error);
+
+const DistributionKind *distribution_kind_of(const Distribution *distribution);
+/* Borrowed: the argument that was given for this name in the signature, or no value. */
+Value distribution_argument(const Distribution *distribution, const char *name);
+/* The same distribution with `map` applied to each argument, which leaves no symbols. No value if that is
+ * invalid. */
+Value distribution_rebuild(const Distribution *distribution, Value (*map)(void *context, Value argument),
+                           void *context);
 
 /* As it would be written, with its arguments: `Normal(0, 1)`. */
 void distribution_format(Buffer *text, const Distribution *distribution);
@@ -96,11 +106,13 @@ Constrained distribution_constrain(Algebra *algebra, const Distribution *distrib
 /* The inverse, for numbers. False if the value is outside the support or on its edge. */
 bool distribution_unconstrain(const Distribution *distribution, Value value, double *free);
 
-/* For discrete scalar distributions with no symbols: the outcomes are numbered from `first` to `last`, which
-   is INT64_MAX if there is no end. A number is its own outcome, but for booleans and labels. */
+/* For discrete scalar distributions: the outcomes are numbered from `first` to `last`, which are INT64_MIN
+ * and INT64_MAX where there is no end, or the end is a symbol. A number is its own outcome, but for booleans
+ * and labels. */
 typedef struct Outcomes {
     int64_t first, last;
-    bool ordered; /* neighbouring numbers are alike */
+    bool ordered;               /* neighbouring numbers are alike */
+    bool labelled, labels_vary; /* the latter if a label is a symbol */
 } Outcomes;
 
 Outcomes distribution_outcomes(const Distribution *distribution);

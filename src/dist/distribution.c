@@ -289,13 +289,38 @@ Event distribution_event(const Distribution *distribution) {
     return distribution->event;
 }
 
-static bool holds_symbol(Value value) {
-    for (uint32_t index = 0; value_is_object(value) && index < value.object->value_count; index++)
-        if (holds_symbol(object_values(value.object)[index]))
-            return true;
-    return value.type == VALUE_SYMBOL;
+bool distribution_holds_symbol(const Distribution *self) {
+    return value_holds_symbol(value_object(VALUE_DISTRIBUTION, (void *)self));
 }
 
-bool distribution_holds_symbol(const Distribution *self) {
-    return holds_symbol(value_object(VALUE_DISTRIBUTION, (void *)self));
+const DistributionKind *distribution_kind_of(const Distribution *distribution) {
+    return distribution->kind;
+}
+
+Value distribution_argument(const Distribution *distribution, const char *name) {
+    for (size_t index = 0; index < distribution->arity; index++)
+        if (!strcmp(parameter_form(distribution, index).name, name))
+            return distribution->slots[index];
+    return NO_VALUE;
+}
+
+Value distribution_rebuild(const Distribution *distribution, Value (*map)(void *context, Value argument),
+                           void *context) {
+    if (distribution->kind == &KIND_EITHER)
+        return map(context,
+                   distribution->slots[value_to_double(map(context, distribution->slots[0])) != 0 ? 1 : 2]);
+    Distribution *self = object_new(sizeof *self, distribution->object.value_count);
+    self->kind = distribution->kind;
+    self->arity = distribution->arity;
+    self->others = distribution->others;
+    bool whole = true;
+    for (size_t index = 0; index < self->arity; index++) {
+        self->slots[index] = map(context, distribution->slots[index]);
+        whole &= !self->slots[index].type == !distribution->slots[index].type;
+    }
+    Value made = value_object(VALUE_DISTRIBUTION, self);
+    Error unread;
+    if (!whole || !check_all(NULL, made, &unread))
+        value_replace(&made, NO_VALUE);
+    return made;
 }

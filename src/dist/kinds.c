@@ -118,3 +118,10 @@ bool kind_bind(const DistributionKind *kind, const Argument *arguments, size_t c
     error_set(error, NO_SPAN, "%s is given too many arguments without a name", kind->name);
     return kind_hint(kind, error);
 }
+
+const DistributionKind *distribution_kind_named(const char *name) {
+    for (size_t index = 0; index < distribution_kind_count(); index++)
+        if (!strcmp(distribution_kind(index)->name, name))
+            return distribution_kind(index);
+    return NULL;
+}

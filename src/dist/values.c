@@ -298,7 +298,8 @@ static int64_t saturate(double number) {
 Outcomes distribution_outcomes(const Distribution *distribution) {
     Support support = scalar_support((Knowledge){0}, distribution);
     return (Outcomes){saturate(ceil(support.lower.number)), saturate(floor(support.upper.number)),
-                      distribution->kind != &KIND_CATEGORICAL};
+                      distribution->kind != &KIND_CATEGORICAL, kind_names(distribution).type != VALUE_NONE,
+                      value_holds_symbol(kind_names(distribution))};
 }
 
 Value distribution_outcome(const Distribution *distribution, int64_t number) {

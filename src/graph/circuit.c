@@ -9,7 +9,10 @@ static Circuit *circuit_of(Algebra *algebra) {
 }
 
 static Real add_gate(Circuit *circuit, GateKind kind, unsigned operation) {
-    VECTOR_PUSH(circuit->gates, (Gate){.kind = (uint8_t)kind, .operation = (uint8_t)operation, .site = circuit->algebra.site, .first = circuit->operands.count});
+    VECTOR_PUSH(circuit->gates, (Gate){.kind = (uint8_t)kind,
+                                       .operation = (uint8_t)operation,
+                                       .site = circuit->algebra.site,
+                                       .first = circuit->operands.count});
     return (Real){.symbol = circuit->gates.count - 1};
 }
 
@@ -21,14 +24,17 @@ static void add_operands(Circuit *circuit, const Real *operands, size_t count) {
     circuit->gates.items[circuit->gates.count - 1].count += (uint32_t)count;
 }
 
-static bool is_same_kind(const Circuit *circuit, const Gate *gate, Operation operation, const Real *operands) {
-    bool same = gate->kind == GATE_APPLY && gate->operation == operation && gate->site == circuit->algebra.site;
+static bool is_same_kind(const Circuit *circuit, const Gate *gate, Operation operation,
+                         const Real *operands) {
+    bool same =
+        gate->kind == GATE_APPLY && gate->operation == operation && gate->site == circuit->algebra.site;
     for (uint32_t index = 0; same && index < gate->count; index++)
         same = gate_operands(circuit, gate)[index].symbol == operands[index].symbol;
     return same;
 }
 
-/* This hoists what a loop does not change. Data that merely repeat are left, as they keep a graph's rows in step. */
+/* This hoists what a loop does not change. Data that merely repeat are left, as they keep a graph's rows in
+ * step. */
 static Real record_apply(Algebra *algebra, Operation operation, const Real *operands) {
     Circuit *circuit = circuit_of(algebra);
     size_t count = (size_t)operation_operand_count(operation);
@@ -38,7 +44,8 @@ static Real record_apply(Algebra *algebra, Operation operation, const Real *oper
     uint32_t *recent = &circuit->recent[hash % RECENT_GATES];
     const Gate *last = &circuit->gates.items[*recent];
     bool is_kin = circuit->shares && is_same_kind(circuit, last, operation, operands);
-    bool varies = is_kin && (last->varies || memcmp(gate_operands(circuit, last), operands, count * sizeof *operands) != 0);
+    bool varies = is_kin && (last->varies ||
+                             memcmp(gate_operands(circuit, last), operands, count * sizeof *operands) != 0);
     if (is_kin && !varies)
         return (Real){.symbol = *recent};
     Real gate = add_gate(circuit, GATE_APPLY, operation);
@@ -63,10 +70,12 @@ static Real record_pick(Algebra *algebra, Real index, const Real *options, size_
     return gate;
 }
 
-static void record_matrix(Algebra *algebra, MatrixOperation operation, MatrixShape shape, const Real *left, const Real *right, Real *result) {
+static void record_matrix(Algebra *algebra, MatrixOperation operation, MatrixShape shape, const Real *left,
+                          const Real *right, Real *result) {
     Circuit *circuit = circuit_of(algebra);
     MatrixSizes sizes = matrix_sizes(operation, shape);
-    Real head[MATRIX_HEAD] = {algebra->guard, real_number((double)shape.rows), real_number((double)shape.inner), real_number((double)shape.columns)};
+    Real head[MATRIX_HEAD] = {algebra->guard, real_number((double)shape.rows),
+                              real_number((double)shape.inner), real_number((double)shape.columns)};
     Real held = add_gate(circuit, GATE_MATRIX, operation);
     add_operands(circuit, head, MATRIX_HEAD);
     add_operands(circuit, left, sizes.left);
@@ -93,7 +102,13 @@ void circuit_add_term(Circuit *circuit, TermKind kind, Real term) {
 }
 
 void circuit_open(Circuit *circuit) {
-    *circuit = (Circuit){.algebra = {.apply = record_apply, .dot = record_dot, .matrix = record_matrix, .require = record_require, .pick = record_pick, .guard = real_number(1)}, .shares = true};
+    *circuit = (Circuit){.algebra = {.apply = record_apply,
+                                     .dot = record_dot,
+                                     .matrix = record_matrix,
+                                     .require = record_require,
+                                     .pick = record_pick,
+                                     .guard = real_number(1)},
+                         .shares = true};
     circuit_input(circuit); /* so that no symbol is 0 */
 }
 
@@ -116,22 +131,26 @@ size_t gate_element_count(const Circuit *circuit, const Gate *gate) {
     return gate->kind == GATE_MATRIX ? matrix_sizes(gate->operation, shape_of(circuit, gate)).result : 0;
 }
 
-static void apply_matrix(const Circuit *circuit, const Gate *gate, Algebra *target, const Real *operands, Real *results) {
+static void apply_matrix(const Circuit *circuit, const Gate *gate, Algebra *target, const Real *operands,
+                         Real *results) {
     MatrixShape shape = shape_of(circuit, gate);
     MatrixSizes sizes = matrix_sizes(gate->operation, shape);
     const Real *left = operands + MATRIX_HEAD;
     if (target)
         target->guard = operands[GUARD];
-    bool held = real_matrix(target, gate->operation, shape, left, sizes.right ? left + sizes.left : NULL, results + 1);
+    bool held = real_matrix(target, gate->operation, shape, left, sizes.right ? left + sizes.left : NULL,
+                            results + 1);
     if (target)
         target->guard = real_number(1);
     results[0] = held ? real_number(1) : REAL(target, NOT, operands[GUARD]);
 }
 
-void gate_apply(const Circuit *circuit, const Gate *gate, Algebra *target, const Real *operands, Real *results) {
+void gate_apply(const Circuit *circuit, const Gate *gate, Algebra *target, const Real *operands,
+                Real *results) {
     switch (gate->kind) {
     case GATE_APPLY:
-        *results = gate->operation == OP_SELECT ? real_select(target, operands[0], operands[1], operands[2]) : real_apply(target, gate->operation, operands);
+        *results = gate->operation == OP_SELECT ? real_select(target, operands[0], operands[1], operands[2])
+                                                : real_apply(target, gate->operation, operands);
         break;
     case GATE_SUM:
         *results = real_sum(target, operands, gate->count);

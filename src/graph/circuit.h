@@ -62,8 +62,10 @@ static inline bool term_is_check(const Term *term) {
 
 /* How many element gates follow it. */
 size_t gate_element_count(const Circuit *circuit, const Gate *gate);
-/* Sets the gate's value, then its elements', in `results`. `target` may be NULL if the operands are numbers. */
-void gate_apply(const Circuit *circuit, const Gate *gate, Algebra *target, const Real *operands, Real *results);
+/* Sets the gate's value, then its elements', in `results`. `target` may be NULL if the operands are numbers.
+ */
+void gate_apply(const Circuit *circuit, const Gate *gate, Algebra *target, const Real *operands,
+                Real *results);
 
 /* Marks a gate's operands if it is marked. */
 void circuit_mark_operands(const Circuit *circuit, size_t id, bool *marks);

@@ -30,7 +30,8 @@ size_t draw_by_log_weight(const double *log_weights, size_t count, Random *rando
     return drawn;
 }
 
-bool elimination_draw(const Elimination *elimination, const Network *network, const double *tables, Random *random, Real *values) {
+bool elimination_draw(const Elimination *elimination, const Network *network, const double *tables,
+                      Random *random, Real *values) {
     const Variable *variables = network->variables.items;
     for (size_t left = elimination->buckets.count; left > 0; left--) {
         const Bucket *bucket = &elimination->buckets.items[left - 1];
@@ -40,10 +41,12 @@ bool elimination_draw(const Elimination *elimination, const Network *network, co
             Scope given = scopes_get(&elimination->scopes, network, bucket->given);
             for (uint32_t member = 0; member < given.count; member++) {
                 const Variable *other = &variables[given.variables[member]];
-                row = row * other->outcome_count + (size_t)((int64_t)values[other->first_input].number - other->outcomes.first);
+                row = row * other->outcome_count +
+                      (size_t)((int64_t)values[other->first_input].number - other->outcomes.first);
             }
         }
-        size_t drawn = draw_by_log_weight(tables + bucket->first_output + row * variable->outcome_count, variable->outcome_count, random);
+        size_t drawn = draw_by_log_weight(tables + bucket->first_output + row * variable->outcome_count,
+                                          variable->outcome_count, random);
         if (drawn == variable->outcome_count)
             return false;
         values[variable->first_input] = real_number((double)(variable->outcomes.first + (int64_t)drawn));
@@ -55,23 +58,28 @@ typedef struct BucketScopes {
     Scope given, own, whole;
 } BucketScopes;
 
-static BucketScopes bucket_scopes(const Elimination *elimination, const Network *network, const Bucket *bucket) {
-    BucketScopes scopes = {.given = scopes_get(&elimination->scopes, network, bucket->given), .own = EMPTY_SCOPE};
+static BucketScopes bucket_scopes(const Elimination *elimination, const Network *network,
+                                  const Bucket *bucket) {
+    BucketScopes scopes = {.given = scopes_get(&elimination->scopes, network, bucket->given),
+                           .own = EMPTY_SCOPE};
     scopes.whole = scopes.given;
-    scope_add(&scopes.own, network, &bucket->variable, 1);
-    scope_add(&scopes.whole, network, &bucket->variable, 1);
+    scope_join(&scopes.own, network, &bucket->variable, 1);
+    scope_join(&scopes.whole, network, &bucket->variable, 1);
     return scopes;
 }
 
-static double *marginalise(const Network *network, const Scope *whole, const double *joint, const Scope *part, Arena *arena) {
+static double *marginalise(const Network *network, const Scope *whole, const double *joint, const Scope *part,
+                           Arena *arena) {
     double *marginal = ARENA_NEW(arena, double, part->size);
     for (size_t entry = 0; entry < whole->size; entry++)
         marginal[scope_project(network, whole, entry, part)] += joint[entry];
     return marginal;
 }
 
-/* A bucket's joint law is its conditional times the law of what it is given, which its parent's joint holds. */
-double **elimination_marginals(const Elimination *elimination, const Network *network, const double *tables, Arena *arena) {
+/* A bucket's joint law is its conditional times the law of what it is given, which its parent's joint holds.
+ */
+double **elimination_marginals(const Elimination *elimination, const Network *network, const double *tables,
+                               Arena *arena) {
     double **joints = ARENA_NEW(arena, double *, elimination->buckets.count);
     double **marginals = ARENA_NEW(arena, double *, elimination->buckets.count);
     for (size_t left = elimination->buckets.count; left > 0; left--) {
@@ -80,7 +88,8 @@ double **elimination_marginals(const Elimination *elimination, const Network *ne
         size_t outcomes = scopes.own.size;
         double *scales = arena_copy(arena, &(double){1}, 1, sizeof(double));
         if (bucket->given) {
-            BucketScopes parent = bucket_scopes(elimination, network, &elimination->buckets.items[bucket->parent]);
+            BucketScopes parent =
+                bucket_scopes(elimination, network, &elimination->buckets.items[bucket->parent]);
             scales = marginalise(network, &parent.whole, joints[bucket->parent], &scopes.given, arena);
         }
         double *rows = ARENA_NEW(arena, double, scopes.whole.size);
@@ -95,7 +104,8 @@ double **elimination_marginals(const Elimination *elimination, const Network *ne
         double *joint = joints[left - 1] = ARENA_NEW(arena, double, scopes.whole.size);
         for (size_t entry = 0; entry < scopes.whole.size; entry++) {
             size_t row = scope_project(network, &scopes.whole, entry, &scopes.given);
-            joint[entry] = scales[row] * rows[row * outcomes + scope_project(network, &scopes.whole, entry, &scopes.own)];
+            joint[entry] = scales[row] *
+                           rows[row * outcomes + scope_project(network, &scopes.whole, entry, &scopes.own)];
         }
         marginals[left - 1] = marginalise(network, &scopes.whole, joint, &scopes.own, arena);
     }

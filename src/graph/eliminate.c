@@ -13,9 +13,9 @@ typedef struct Candidate {
 typedef struct Eliminator {
     Tabulation tabulation;
     Elimination *elimination;
-    Indices *factors_of;      /* by variable */
-    VECTOR(uint32_t) makers;  /* by factor: one more than the bucket whose sum it is, or 0 */
-    VECTOR(Candidate) queue;  /* a binary heap */
+    Indices *factors_of;     /* by variable */
+    VECTOR(uint32_t) makers; /* by factor: one more than the bucket whose sum it is, or 0 */
+    VECTOR(Candidate) queue; /* a binary heap */
 } Eliminator;
 
 /* Later choices go first, which takes a chain or a tree from its ends. */
@@ -55,16 +55,17 @@ static void register_factor(Eliminator *eliminator, uint32_t index, uint32_t mak
     VECTOR_PUSH(eliminator->makers, maker);
 }
 
-/* Of all the factors that hold the variable and are not yet used up. Its size is SIZE_MAX if it is too large. */
+/* Of all the factors that hold the variable and are not yet used up. Its size is SIZE_MAX if it is too large.
+ */
 static Scope joint_scope(Eliminator *eliminator, uint32_t variable) {
     const Tabulation *tabulation = &eliminator->tabulation;
     Indices *factors = &eliminator->factors_of[variable];
     Scope scope = EMPTY_SCOPE;
-    bool fits = scope_add(&scope, tabulation->network, &variable, 1);
+    bool fits = scope_join(&scope, tabulation->network, &variable, 1);
     for (size_t index = 0; fits && index < factors->count;) {
         const Factor *factor = &tabulation->factors.items[factors->items[index]];
         if (factor->entries) {
-            fits = scope_add_kept(&scope, tabulation->scopes, tabulation->network, factor->scope);
+            fits = scope_join_kept(&scope, tabulation->scopes, tabulation->network, factor->scope);
             index++;
         } else {
             factors->items[index] = factors->items[--factors->count];
@@ -83,18 +84,23 @@ static void add_factors(Eliminator *eliminator, uint32_t variable, const Scope *
     Scope *scopes = NEW(Scope, factors->count);
     Real *parts = NEW(Real, factors->count);
     for (size_t index = 0; index < factors->count; index++)
-        scopes[index] = scopes_get(tabulation->scopes, network, tabulation->factors.items[factors->items[index]].scope);
+        scopes[index] =
+            scopes_get(tabulation->scopes, network, tabulation->factors.items[factors->items[index]].scope);
     for (size_t entry = 0; entry < scope->size; entry++) {
         for (size_t index = 0; index < factors->count; index++)
-            parts[index] = tabulation->factors.items[factors->items[index]].entries[scope_project(network, scope, entry, &scopes[index])];
+            parts[index] = tabulation->factors.items[factors->items[index]]
+                               .entries[scope_project(network, scope, entry, &scopes[index])];
         tabulation_mark_entry(tabulation, network->variables.items[variable].node->id, entry, scope->size);
         Real sum = real_sum(algebra, parts, factors->count);
-        joint[entry] = tabulation->may_hold_nan ? real_select(algebra, REAL(algebra, EQUAL, sum, sum), sum, real_number(-INFINITY)) : sum;
+        joint[entry] = tabulation->may_hold_nan
+                           ? real_select(algebra, REAL(algebra, EQUAL, sum, sum), sum, real_number(-INFINITY))
+                           : sum;
     }
     for (size_t index = 0; index < factors->count; index++) {
         uint32_t maker = eliminator->makers.items[factors->items[index]];
         if (maker)
-            eliminator->elimination->buckets.items[maker - 1].parent = (uint32_t)eliminator->elimination->buckets.count;
+            eliminator->elimination->buckets.items[maker - 1].parent =
+                (uint32_t)eliminator->elimination->buckets.count;
         tabulation->factors.items[factors->items[index]].entries = NULL;
     }
     free(parts);
@@ -110,7 +116,8 @@ static bool sum_out(Eliminator *eliminator, uint32_t variable, const Scope *scop
     Scope given = EMPTY_SCOPE;
     Scope own = EMPTY_SCOPE;
     for (uint32_t member = 0; member < scope->count; member++)
-        scope_add(scope->variables[member] == variable ? &own : &given, network, &scope->variables[member], 1);
+        scope_join(scope->variables[member] == variable ? &own : &given, network, &scope->variables[member],
+                  1);
     Real *joint = tabulation_new_table(tabulation, 2 * scope->size + given.size, site, error);
     if (!joint)
         return false;
@@ -118,7 +125,8 @@ static bool sum_out(Eliminator *eliminator, uint32_t variable, const Scope *scop
     Real *sums = table + scope->size;
     add_factors(eliminator, variable, scope, joint);
     for (size_t entry = 0; entry < scope->size; entry++)
-        table[scope_project(network, scope, entry, &given) * outcomes + scope_project(network, scope, entry, &own)] = joint[entry];
+        table[scope_project(network, scope, entry, &given) * outcomes +
+              scope_project(network, scope, entry, &own)] = joint[entry];
     for (size_t entry = 0; entry < scope->size; entry++)
         graph_add_output(tabulation->graph, table[entry]);
     for (size_t row = 0; row < given.size; row++) {
@@ -126,14 +134,16 @@ static bool sum_out(Eliminator *eliminator, uint32_t variable, const Scope *scop
         sums[row] = real_log_sum_exp(graph_algebra(tabulation->graph), table + row * outcomes, outcomes);
     }
     uint32_t kept = scopes_keep(tabulation->scopes, &given);
-    VECTOR_PUSH(elimination->buckets, (Bucket){.variable = variable, .given = kept, .first_output = elimination->output_count});
+    VECTOR_PUSH(elimination->buckets,
+                (Bucket){.variable = variable, .given = kept, .first_output = elimination->output_count});
     elimination->output_count += scope->size;
     if (!kept) {
         graph_add_term(tabulation->graph, sums[0]);
         return true;
     }
     VECTOR_PUSH(tabulation->factors, (Factor){kept, sums});
-    register_factor(eliminator, (uint32_t)tabulation->factors.count - 1, (uint32_t)elimination->buckets.count);
+    register_factor(eliminator, (uint32_t)tabulation->factors.count - 1,
+                    (uint32_t)elimination->buckets.count);
     return true;
 }
 
@@ -151,21 +161,25 @@ static bool sum_all_out(Eliminator *eliminator, Error *error) {
         if (scope.size > candidate.cost)
             queue_push(eliminator, (Candidate){scope.size, candidate.variable});
         else if (scope.size == SIZE_MAX)
-            return tabulation_fail_wide(&eliminator->tabulation, network->variables.items[candidate.variable].node->id, error);
+            return tabulation_fail_wide(&eliminator->tabulation,
+                                        network->variables.items[candidate.variable].node->id, error);
         else if (!sum_out(eliminator, candidate.variable, &scope, error))
             return false;
     }
     return true;
 }
 
-Graph *eliminate(const Network *network, const Real *outputs, size_t output_count, size_t entry_limit, Elimination *elimination, Error *error) {
+Graph *eliminate(const Network *network, const Real *outputs, size_t output_count, size_t entry_limit,
+                 Elimination *elimination, Error *error) {
     bool *wanted = memory_copy(network->live_gates, network->circuit.gates.count, sizeof *wanted);
     for (size_t index = 0; index < output_count; index++)
         wanted[outputs[index].symbol] = true;
     circuit_mark_needs(&network->circuit, wanted);
-    Eliminator eliminator = {.elimination = elimination, .factors_of = NEW(Indices, network->variables.count)};
+    Eliminator eliminator = {.elimination = elimination,
+                             .factors_of = NEW(Indices, network->variables.count)};
     Graph *graph = NULL;
-    if (tabulate(&eliminator.tabulation, network, wanted, entry_limit, &elimination->scopes, error) && sum_all_out(&eliminator, error)) {
+    if (tabulate(&eliminator.tabulation, network, wanted, entry_limit, &elimination->scopes, error) &&
+        sum_all_out(&eliminator, error)) {
         graph = eliminator.tabulation.graph;
         eliminator.tabulation.graph = NULL;
         for (size_t index = 0; index < output_count; index++)

@@ -7,15 +7,19 @@
 /* Up to this many outcomes, a discrete density is a pick among the outcomes' own. */
 enum { LISTED_OUTCOMES = 16 };
 
-static bool wire_listed(World *world, const Site *site, Variable *variable, Real number, Value *value, Real *log_prob, Error *error) {
+static bool wire_listed(World *world, const Site *site, Variable *variable, Real number, Value *value,
+                        Real *log_prob, Error *error) {
     Algebra *algebra = world->algebra;
     size_t count = variable->outcome_count;
-    Real position = variable->outcomes.first ? real_subtract(algebra, number, real_number((double)variable->outcomes.first)) : number;
+    Real position = variable->outcomes.first
+                        ? real_subtract(algebra, number, real_number((double)variable->outcomes.first))
+                        : number;
     Real *log_probs = NEW(Real, count);
     Value outcomes = array_new(count);
     bool scored = true;
     for (size_t index = 0; scored && index < count; index++) {
-        outcomes.array->items[index] = distribution_outcome(site->distribution, variable->outcomes.first + (int64_t)index);
+        outcomes.array->items[index] =
+            distribution_outcome(site->distribution, variable->outcomes.first + (int64_t)index);
         scored = site_log_prob(algebra, site, outcomes.array->items[index], &log_probs[index], error);
     }
     *log_prob = real_pick(algebra, position, log_probs, count);
@@ -26,12 +30,14 @@ static bool wire_listed(World *world, const Site *site, Variable *variable, Real
     return scored;
 }
 
-static bool wire_direct(World *world, Circuit *circuit, const Site *site, Variable *variable, Value *value, Real *log_prob, Error *error) {
+static bool wire_direct(World *world, Circuit *circuit, const Site *site, Variable *variable, Value *value,
+                        Real *log_prob, Error *error) {
     Event event = variable->event;
     if (event.rank) {
         *value = array_new(event.rows);
         for (size_t index = 0; index < event.rows; index++)
-            value->array->items[index] = value_from_real(circuit_input(circuit), event.discrete ? VALUE_INTEGER : VALUE_REAL);
+            value->array->items[index] =
+                value_from_real(circuit_input(circuit), event.discrete ? VALUE_INTEGER : VALUE_REAL);
         variable->input_count = (uint32_t)event.rows;
         return site_log_prob(world->algebra, site, *value, log_prob, error);
     }
@@ -43,10 +49,13 @@ static bool wire_direct(World *world, Circuit *circuit, const Site *site, Variab
     Outcomes outcomes = variable->outcomes = distribution_outcomes(site->distribution);
     if (outcomes.labels_vary)
         return stage_refuse(site, "has labels that depend on a random choice", error);
-    value->symbol_type = distribution_outcome(site->distribution, outcomes.first).type == VALUE_BOOLEAN ? VALUE_BOOLEAN : VALUE_INTEGER;
+    value->symbol_type = distribution_outcome(site->distribution, outcomes.first).type == VALUE_BOOLEAN
+                             ? VALUE_BOOLEAN
+                             : VALUE_INTEGER;
     if (outcomes.first > INT64_MIN && outcomes.last < INT64_MAX)
         variable->outcome_count = (uint64_t)outcomes.last - (uint64_t)outcomes.first + 1;
-    if (variable->outcome_count && (variable->outcome_count <= LISTED_OUTCOMES || !outcomes.ordered || outcomes.labelled))
+    if (variable->outcome_count &&
+        (variable->outcome_count <= LISTED_OUTCOMES || !outcomes.ordered || outcomes.labelled))
         return wire_listed(world, site, variable, number, value, log_prob, error);
     return site_log_prob(world->algebra, site, *value, log_prob, error);
 }
@@ -65,7 +74,11 @@ static Constrained wire_coordinates(Circuit *circuit, const Site *site, Variable
 static bool add_variable(Network *network, const Site *site, Value *reply, Error *error) {
     Circuit *circuit = &network->circuit;
     Algebra *algebra = &circuit->algebra;
-    Variable variable = {.address = site->address, .node = site->node, .event = distribution_event(site->distribution), .guard = algebra->guard, .first_input = (uint32_t)circuit->gates.count};
+    Variable variable = {.address = site->address,
+                         .node = site->node,
+                         .event = distribution_event(site->distribution),
+                         .guard = algebra->guard,
+                         .first_input = (uint32_t)circuit->gates.count};
     Real log_prob = {0};
     if (variable_has_coordinates(&variable)) {
         Constrained choice = wire_coordinates(circuit, site, &variable);
@@ -78,7 +91,8 @@ static bool add_variable(Network *network, const Site *site, Value *reply, Error
     }
     if (variable.guard.symbol && !variable.outcome_count)
         return stage_refuse(site, STAGE_GUARDED, error);
-    log_prob = real_select(algebra, variable.guard, log_prob, real_number(-log((double)variable.outcome_count)));
+    log_prob =
+        real_select(algebra, variable.guard, log_prob, real_number(-log((double)variable.outcome_count)));
     variable.term = (uint32_t)circuit->terms.count;
     VECTOR_PUSH(circuit->terms, (Term){log_prob, site->node->id, TERM_CHOICE});
     variable.end_gate = (uint32_t)circuit->gates.count;
@@ -91,7 +105,8 @@ static bool add_variable(Network *network, const Site *site, Value *reply, Error
 static bool network_handle(Handler *self, const Site *site, Value *reply, Error *error) {
     Network *network = CONTAINER_OF(self, Network, handler);
     Circuit *circuit = &network->circuit;
-    network->gave_up = network->gate_limit && circuit->gates.count + circuit->operands.count / 4 > network->gate_limit;
+    network->gave_up =
+        network->gate_limit && circuit->gates.count + circuit->operands.count / 4 > network->gate_limit;
     if (network->gave_up)
         return error_unstageable(error, "the model is too large to record");
     if (site->kind == SITE_SAMPLE) {
@@ -106,7 +121,9 @@ static bool network_handle(Handler *self, const Site *site, Value *reply, Error 
     if (site->kind == SITE_CONDITION && log_prob.symbol)
         network->condition = site->node;
     if (site->distribution && log_prob.symbol && !circuit->algebra.guard.symbol)
-        VECTOR_PUSH(network->observations, (Observation){value_retain(site_distribution(site)), value_retain(site->value), (uint32_t)circuit->terms.count});
+        VECTOR_PUSH(network->observations,
+                    (Observation){value_retain(site_distribution(site)), value_retain(site->value),
+                                  (uint32_t)circuit->terms.count});
     circuit_add_term(circuit, TERM_LIKELIHOOD, log_prob);
     return true;
 }

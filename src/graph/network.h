@@ -44,7 +44,8 @@ typedef struct Network {
     VECTOR(Variable) variables; /* in the order of the run */
     VECTOR(Observation) observations;
     const Node *condition; /* one that depends on a choice */
-    /* If not 0, staging gives up beyond this many gates, unless it has met a choice that only a network holds. */
+    /* If not 0, staging gives up beyond this many gates, unless it has met a choice that only a network
+     * holds. */
     size_t gate_limit;
     bool gave_up;
     /* Set by network_settle. Terms that are not live belong to choices that are drawn after the rest. */

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-bool scope_add(Scope *scope, const Network *network, const uint32_t *variables, size_t count) {
+bool scope_join(Scope *scope, const Network *network, const uint32_t *variables, size_t count) {
     uint32_t place = 0;
     for (size_t index = 0; index < count; index++) {
         while (place < scope->count && scope->variables[place] < variables[index])
@@ -12,7 +12,8 @@ bool scope_add(Scope *scope, const Network *network, const uint32_t *variables, 
         size_t outcomes = network->variables.items[variables[index]].outcome_count;
         if (scope->count == SCOPE_LIMIT || outcomes > TABLE_LIMIT / scope->size)
             return false;
-        memmove(scope->variables + place + 1, scope->variables + place, (scope->count++ - place) * sizeof *variables);
+        memmove(scope->variables + place + 1, scope->variables + place,
+                (scope->count++ - place) * sizeof *variables);
         scope->variables[place] = variables[index];
         scope->size *= outcomes;
     }
@@ -22,24 +23,25 @@ bool scope_add(Scope *scope, const Network *network, const uint32_t *variables, 
 uint32_t scopes_keep(Scopes *scopes, const Scope *scope) {
     if (!scope->count)
         return 0;
-    const Text *kept = text_intern(&scopes->interned, (const char *)scope->variables, scope->count * sizeof *scope->variables);
+    const Text *kept = text_intern(&scopes->interned, (const char *)scope->variables,
+                                   scope->count * sizeof *scope->variables);
     if (kept->id == scopes->by_id.count)
         VECTOR_PUSH(scopes->by_id, kept);
     return kept->id + 1;
 }
 
-bool scope_add_kept(Scope *scope, const Scopes *scopes, const Network *network, uint32_t id) {
+bool scope_join_kept(Scope *scope, const Scopes *scopes, const Network *network, uint32_t id) {
     if (!id)
         return true;
     const Text *kept = scopes->by_id.items[id - 1];
     uint32_t variables[SCOPE_LIMIT];
     memcpy(variables, kept->bytes, kept->length);
-    return scope_add(scope, network, variables, kept->length / sizeof *variables);
+    return scope_join(scope, network, variables, kept->length / sizeof *variables);
 }
 
 Scope scopes_get(const Scopes *scopes, const Network *network, uint32_t id) {
     Scope scope = EMPTY_SCOPE;
-    scope_add_kept(&scope, scopes, network, id);
+    scope_join_kept(&scope, scopes, network, id);
     return scope;
 }
 

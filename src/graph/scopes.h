@@ -15,7 +15,7 @@ typedef struct Scope {
 #define EMPTY_SCOPE ((Scope){.size = 1})
 
 /* False, and `scope` is spoilt, if a table over the union would pass the limits. */
-bool scope_add(Scope *scope, const Network *network, const uint32_t *variables, size_t count);
+bool scope_join(Scope *scope, const Network *network, const uint32_t *variables, size_t count);
 
 /* A scope as it is kept: an index into these, where 0 is the empty one. They start zeroed. */
 typedef struct Scopes {
@@ -25,7 +25,7 @@ typedef struct Scopes {
 
 uint32_t scopes_keep(Scopes *scopes, const Scope *scope);
 Scope scopes_get(const Scopes *scopes, const Network *network, uint32_t id);
-bool scope_add_kept(Scope *scope, const Scopes *scopes, const Network *network, uint32_t id);
+bool scope_join_kept(Scope *scope, const Scopes *scopes, const Network *network, uint32_t id);
 void scopes_free(Scopes *scopes);
 
 /* The entry of a table over `part` that goes with an entry of a table over `whole`. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum {  SEPARATE_ENTRIES = 32 };
+enum { SEPARATE_ENTRIES = 32 };
 
 static bool fail_at(const Tabulation *tabulation, uint32_t site, const char *reason, Error *error) {
     error_unstageable(error, reason);
@@ -24,7 +24,8 @@ Real *tabulation_new_table(Tabulation *tabulation, size_t size, uint32_t site, E
 
 void tabulation_mark_entry(const Tabulation *tabulation, uint32_t site, size_t entry, size_t size) {
     size_t site_count = tabulation->network->world->model->program->nodes.count;
-    graph_algebra(tabulation->graph)->site = (uint32_t)(site + (size <= SEPARATE_ENTRIES ? entry * site_count : 0));
+    graph_algebra(tabulation->graph)->site =
+        (uint32_t)(site + (size <= SEPARATE_ENTRIES ? entry * site_count : 0));
 }
 
 static void add_inputs(Tabulation *tabulation, Treatment treatment) {
@@ -38,7 +39,7 @@ static void add_inputs(Tabulation *tabulation, Treatment treatment) {
 static bool add_outcomes(Tabulation *tabulation, uint32_t index, Error *error) {
     const Variable *variable = &tabulation->network->variables.items[index];
     Scope scope = EMPTY_SCOPE;
-    if (!scope_add(&scope, tabulation->network, &index, 1))
+    if (!scope_join(&scope, tabulation->network, &index, 1))
         return tabulation_fail_wide(tabulation, variable->node->id, error);
     Real *entries = tabulation_new_table(tabulation, scope.size, variable->node->id, error);
     for (size_t entry = 0; entries && entry < scope.size; entry++)
@@ -47,7 +48,8 @@ static bool add_outcomes(Tabulation *tabulation, uint32_t index, Error *error) {
     return entries;
 }
 
-static Real read_entry(const Tabulation *tabulation, Real operand, const Factor *own, const Scope *scope, size_t entry) {
+static Real read_entry(const Tabulation *tabulation, Real operand, const Factor *own, const Scope *scope,
+                       size_t entry) {
     const Factor *table = &tabulation->tables[operand.symbol];
     if (!table->scope)
         return signals_read(&tabulation->plain, operand);
@@ -58,12 +60,15 @@ static Real read_entry(const Tabulation *tabulation, Real operand, const Factor 
 }
 
 /* A pick whose index is known reads one option, however many there are. */
-static size_t read_operands(const Tabulation *tabulation, const Gate *gate, const Factor *own, const Scope *scope, size_t entry, Real *operands) {
+static size_t read_operands(const Tabulation *tabulation, const Gate *gate, const Factor *own,
+                            const Scope *scope, size_t entry, Real *operands) {
     const Real *written = gate_operands(&tabulation->network->circuit, gate);
     operands[0] = read_entry(tabulation, written[0], own, scope, entry);
     if (gate->kind == GATE_PICK && !operands[0].symbol) {
         double index = operands[0].number;
-        operands[0] = index >= 0 && index < gate->count - 1 ? read_entry(tabulation, written[1 + (size_t)index], own, scope, entry) : real_number(NAN);
+        operands[0] = index >= 0 && index < gate->count - 1
+                          ? read_entry(tabulation, written[1 + (size_t)index], own, scope, entry)
+                          : real_number(NAN);
         return 0;
     }
     for (uint32_t index = 1; index < gate->count; index++)
@@ -110,7 +115,8 @@ static bool replay_gate(Tabulation *tabulation, uint32_t id, Error *error) {
     if (gate->kind == GATE_INPUT || gate->kind == GATE_ELEMENT)
         return true;
     for (uint32_t index = 0; index < gate->count; index++)
-        if (!scope_add_kept(&scope, tabulation->scopes, tabulation->network, tabulation->tables[gate_operands(circuit, gate)[index].symbol].scope))
+        if (!scope_join_kept(&scope, tabulation->scopes, tabulation->network,
+                            tabulation->tables[gate_operands(circuit, gate)[index].symbol].scope))
             return tabulation_fail_wide(tabulation, gate->site, error);
     if (scope.count)
         return tabulate_gate(tabulation, id, &scope, error);
@@ -127,11 +133,13 @@ static bool add_check_factor(Tabulation *tabulation, const Term *term, Factor tr
     if (holding == size)
         return true;
     if (term->kind == TERM_FATAL)
-        return fail_at(tabulation, term->site, "this is an error for some discrete outcomes, which may never occur", error);
+        return fail_at(tabulation, term->site,
+                       "this is an error for some discrete outcomes, which may never occur", error);
     Real *entries = tabulation_new_table(tabulation, size, term->site, error);
     for (size_t entry = 0; entries && entry < size; entry++) {
         tabulation_mark_entry(tabulation, term->site, entry, size);
-        entries[entry] = real_select(graph_algebra(tabulation->graph), truths.entries[entry], real_number(0), real_number(-INFINITY));
+        entries[entry] = real_select(graph_algebra(tabulation->graph), truths.entries[entry], real_number(0),
+                                     real_number(-INFINITY));
     }
     VECTOR_PUSH(tabulation->factors, (Factor){truths.scope, entries});
     tabulation->may_hold_nan = true;
@@ -153,14 +161,21 @@ static bool add_term(Tabulation *tabulation, const Term *term, Error *error) {
     return true;
 }
 
-bool tabulate(Tabulation *tabulation, const Network *network, const bool *wanted_gates, size_t entry_limit, Scopes *scopes, Error *error) {
+bool tabulate(Tabulation *tabulation, const Network *network, const bool *wanted_gates, size_t entry_limit,
+              Scopes *scopes, Error *error) {
     const Circuit *circuit = &network->circuit;
     Graph *graph = graph_new();
-    *tabulation = (Tabulation){.network = network, .graph = graph, .scopes = scopes, .entry_limit = entry_limit, .plain = signals_open(circuit, graph_algebra(graph)), .tables = NEW(Factor, circuit->gates.count)};
+    *tabulation = (Tabulation){.network = network,
+                               .graph = graph,
+                               .scopes = scopes,
+                               .entry_limit = entry_limit,
+                               .plain = signals_open(circuit, graph_algebra(graph)),
+                               .tables = NEW(Factor, circuit->gates.count)};
     add_inputs(tabulation, TREAT_BY_NUTS);
     add_inputs(tabulation, TREAT_BY_STEPS);
     for (uint32_t index = 0; index < network->variables.count; index++)
-        if (network->variables.items[index].treatment == TREAT_BY_SUMMING && !add_outcomes(tabulation, index, error))
+        if (network->variables.items[index].treatment == TREAT_BY_SUMMING &&
+            !add_outcomes(tabulation, index, error))
             return false;
     for (uint32_t id = 1; id < circuit->gates.count; id++)
         if (wanted_gates[id] && !replay_gate(tabulation, id, error))

@@ -15,7 +15,8 @@ static void find_forward(Network *network) {
     const Circuit *circuit = &network->circuit;
     bool *marks = NEW(bool, circuit->gates.count);
     for (size_t index = 0; index < circuit->terms.count; index++)
-        marks[circuit->terms.items[index].value.symbol] |= circuit->terms.items[index].kind == TERM_LIKELIHOOD;
+        marks[circuit->terms.items[index].value.symbol] |=
+            circuit->terms.items[index].kind == TERM_LIKELIHOOD;
     size_t left = network->variables.count;
     for (size_t id = circuit->gates.count; id > 0; id--) {
         for (; left && network->variables.items[left - 1].end_gate >= id; left--) {
@@ -35,7 +36,9 @@ static void find_forward(Network *network) {
 void network_assign(Network *network, Treatment continuous, Treatment discrete, bool draws_forward) {
     for (size_t index = 0; index < network->variables.count; index++) {
         Variable *variable = &network->variables.items[index];
-        variable->treatment = variable_has_coordinates(variable) ? continuous : variable->outcome_count ? discrete : TREAT_BY_STEPS;
+        variable->treatment = variable_has_coordinates(variable) ? continuous
+                              : variable->outcome_count          ? discrete
+                                                                 : TREAT_BY_STEPS;
     }
     if (draws_forward)
         find_forward(network);

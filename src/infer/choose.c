@@ -1,16 +1,18 @@
-/* Whether each exact or asymptotically exact method fits a problem, and the choice among them. A method that does
-   not fit gives an ERROR_UNSTAGEABLE, which says why. */
+/* Whether each exact or asymptotically exact method fits a problem, and the choice among them. A method that
+   does not fit gives an ERROR_UNSTAGEABLE, which says why. */
 #include "infer/method.h"
 #include "infer/staged.h"
 
 enum {
-    /* Up to this many coordinates, a density with a wall in it is better served by MH than by diverging NUTS. */
+    /* Up to this many coordinates, a density with a wall in it is better served by MH than by diverging NUTS.
+     */
     FEW_COORDINATES = 8,
-    /* Up to this many choices, whole runs are cheap, and the walker's moves can change several choices at once. */
+    /* Up to this many choices, whole runs are cheap, and the walker's moves can change several choices at
+       once. */
     FEW_CHOICES = 32,
     FEW_RUNS = 4096,
-    /* How much work is spent on listing runs, and how large the tables for summing out may be. `auto` has other
-       methods to turn to, so it gives up sooner. */
+    /* How much work is spent on listing runs, and how large the tables for summing out may be. `auto` has
+       other methods to turn to, so it gives up sooner. */
     AUTO_WORK = 1000000,
     MOST_WORK = 50000000,
     AUTO_ENTRIES = 2000000,
@@ -36,7 +38,9 @@ static Network *network_of(const Sampler *sampler) {
 }
 
 static size_t entry_limit(const Sampler *sampler, bool automatic) {
-    return automatic && network_of(sampler) ? AUTO_ENTRIES + AUTO_ENTRIES_FOR_A_GATE * network_of(sampler)->circuit.gates.count : MOST_ENTRIES;
+    return automatic && network_of(sampler)
+               ? AUTO_ENTRIES + AUTO_ENTRIES_FOR_A_GATE * network_of(sampler)->circuit.gates.count
+               : MOST_ENTRIES;
 }
 
 bool sampler_stage(Sampler *sampler, size_t limit, Error *error) {
@@ -45,8 +49,8 @@ bool sampler_stage(Sampler *sampler, size_t limit, Error *error) {
     return sampler->staged;
 }
 
-/* Staging sees each arm of a branch apart, so after a split the walker checks a whole run too. Where choices are
-   summed out, a whole run with weight may be hard to find, and is not needed. */
+/* Staging sees each arm of a branch apart, so after a split the walker checks a whole run too. Where choices
+   are summed out, a whole run with weight may be hard to find, and is not needed. */
 static bool accept_staged(Sampler *sampler, Warnings *warnings, Error *error) {
     if (sampler->recording->has_split && !sampler->staged->elimination.buckets.count)
         return problem_check_start(sampler->problem, sampler->settings.seed, warnings, error);
@@ -59,7 +63,8 @@ bool network_refuse_steps(const Network *network, Error *error) {
     if (!stepped)
         return true;
     error_set(error, stepped->node->span, "`%s` %s", address_brief(stepped->address).text,
-              stepped->event.discrete ? "is discrete, with no fixed list of outcomes to sum over" : "has single values with mass of their own");
+              stepped->event.discrete ? "is discrete, with no fixed list of outcomes to sum over"
+                                      : "has single values with mass of their own");
     return error_mark(error, ERROR_UNSTAGEABLE);
 }
 
@@ -83,7 +88,8 @@ static bool fit_exact(Sampler *sampler, bool automatic, Warnings *warnings, Erro
     if (!network_of(sampler))
         return error_unstageable(error, "the model is large and continuous");
     double runs = count_runs(network_of(sampler));
-    if (runs && runs <= FEW_RUNS && (exact_by_enumeration(sampler, work, warnings, error) || !does_not_fit(error)))
+    if (runs && runs <= FEW_RUNS &&
+        (exact_by_enumeration(sampler, work, warnings, error) || !does_not_fit(error)))
         return sampler->enumeration;
     if (exact_on_network(sampler, entry_limit(sampler, automatic), error))
         return accept_staged(sampler, warnings, error);
@@ -96,12 +102,14 @@ static bool fit_nuts(Sampler *sampler, bool automatic, Error *error) {
     Network *network = network_of(sampler);
     if (network) {
         network_assign(network, TREAT_BY_NUTS, TREAT_BY_SUMMING, true);
-        if (!network_count(network, TREAT_BY_NUTS) && !automatic) /* it was asked for, so it gets something to move */
+        if (!network_count(network, TREAT_BY_NUTS) &&
+            !automatic) /* it was asked for, so it gets something to move */
             network_assign(network, TREAT_BY_NUTS, TREAT_BY_SUMMING, false);
         if (!network_refuse_steps(network, error))
             return false;
     }
-    return sampler_stage(sampler, entry_limit(sampler, automatic), error) && (sampler->staged->dimension || error_unstageable(error, "the model has no continuous choice"));
+    return sampler_stage(sampler, entry_limit(sampler, automatic), error) &&
+           (sampler->staged->dimension || error_unstageable(error, "the model has no continuous choice"));
 }
 
 static bool fit_steps(Sampler *sampler, Treatment continuous, Error *error) {
@@ -115,9 +123,11 @@ static bool fit_steps(Sampler *sampler, Treatment continuous, Error *error) {
 /* A discrete choice that moves another's distribution may need both to change in one move. */
 static bool suits_the_walker(const Network *network) {
     bool after_discrete = false;
-    for (size_t index = 0; network && network->variables.count <= FEW_CHOICES && index < network->variables.count; index++) {
+    for (size_t index = 0;
+         network && network->variables.count <= FEW_CHOICES && index < network->variables.count; index++) {
         const Variable *variable = &network->variables.items[index];
-        if (variable->treatment != TREAT_FORWARD && after_discrete && value_holds_symbol(variable->distribution))
+        if (variable->treatment != TREAT_FORWARD && after_discrete &&
+            value_holds_symbol(variable->distribution))
             return true;
         after_discrete |= variable->event.discrete;
     }
@@ -140,12 +150,15 @@ bool prepare_exact(Sampler *sampler, Warnings *warnings, Error *error) {
     Error refusal;
     if (fit_exact(sampler, false, warnings, &refusal))
         return true;
-    if (does_not_fit(&refusal) && !problem_check_start(sampler->problem, sampler->settings.seed, warnings, error))
+    if (does_not_fit(&refusal) &&
+        !problem_check_start(sampler->problem, sampler->settings.seed, warnings, error))
         return false;
     *error = refusal;
     Network *network = network_of(sampler);
-    bool suits_nuts = network && network_count(network, TREAT_BY_NUTS) && !network_count(network, TREAT_BY_STEPS);
-    return explain_refusal("`exact` needs a finite or conjugate model", suits_nuts ? "`--method nuts`" : advice_after_nuts(sampler), error);
+    bool suits_nuts =
+        network && network_count(network, TREAT_BY_NUTS) && !network_count(network, TREAT_BY_STEPS);
+    return explain_refusal("`exact` needs a finite or conjugate model",
+                           suits_nuts ? "`--method nuts`" : advice_after_nuts(sampler), error);
 }
 
 bool prepare_nuts(Sampler *sampler, Warnings *warnings, Error *error) {
@@ -157,7 +170,8 @@ bool prepare_nuts(Sampler *sampler, Warnings *warnings, Error *error) {
 bool prepare_gibbs(Sampler *sampler, Warnings *warnings, Error *error) {
     if (fit_steps(sampler, TREAT_BY_NUTS, error))
         return accept_staged(sampler, warnings, error);
-    return explain_refusal("`gibbs` needs a fixed set of choices", "`--method mh`, which fits any program", error);
+    return explain_refusal("`gibbs` needs a fixed set of choices", "`--method mh`, which fits any program",
+                           error);
 }
 
 bool prepare_metropolis(Sampler *sampler, Warnings *warnings, Error *error) {
@@ -170,7 +184,8 @@ bool prepare_metropolis(Sampler *sampler, Warnings *warnings, Error *error) {
         return accept_staged(sampler, warnings, error);
     staged_free(sampler->staged);
     sampler->staged = NULL;
-    return (staged || does_not_fit(error)) && problem_check_start(sampler->problem, sampler->settings.seed, warnings, error);
+    return (staged || does_not_fit(error)) &&
+           problem_check_start(sampler->problem, sampler->settings.seed, warnings, error);
 }
 
 static void settle(Sampler *sampler, Method method, const char *reason, Span span) {
@@ -186,7 +201,9 @@ static const char *exact_reason(const Sampler *sampler) {
         return "the model is finite, so every run is listed";
     if (network_count(network_of(sampler), TREAT_BY_CONJUGACY))
         return "the priors are conjugate, so the posterior has a closed form";
-    return sampler->staged->elimination.buckets.count ? "the choices are finite, and can be summed out in turn" : "nothing observed depends on a choice, so each is drawn forward";
+    return sampler->staged->elimination.buckets.count
+               ? "the choices are finite, and can be summed out in turn"
+               : "nothing observed depends on a choice, so each is drawn forward";
 }
 
 bool prepare_automatic(Sampler *sampler, Warnings *warnings, Error *error) {
@@ -200,16 +217,21 @@ bool prepare_automatic(Sampler *sampler, Warnings *warnings, Error *error) {
         bool sums = sampler->staged->elimination.buckets.count;
         const Node *condition = sampler->recording->condition;
         if (!condition || sums || sampler->staged->dimension > FEW_COORDINATES) {
-            settle(sampler, METHOD_NUTS, sums ? "the discrete choices are summed out, and the rest are continuous" : "the choices are continuous, and the model has one fixed structure", NO_SPAN);
+            settle(sampler, METHOD_NUTS,
+                   sums ? "the discrete choices are summed out, and the rest are continuous"
+                        : "the choices are continuous, and the model has one fixed structure",
+                   NO_SPAN);
             return accept_staged(sampler, warnings, error);
         }
-        settle(sampler, METHOD_MH, "a condition puts a wall in the density, which gradients cannot see", condition->span);
+        settle(sampler, METHOD_MH, "a condition puts a wall in the density, which gradients cannot see",
+               condition->span);
         return prepare_metropolis(sampler, warnings, error);
     }
     if (!does_not_fit(error))
         return false;
     settle(sampler, METHOD_GIBBS, error->message, error->span);
-    if (network_of(sampler) && !suits_the_walker(network_of(sampler)) && fit_steps(sampler, TREAT_BY_NUTS, error))
+    if (network_of(sampler) && !suits_the_walker(network_of(sampler)) &&
+        fit_steps(sampler, TREAT_BY_NUTS, error))
         return accept_staged(sampler, warnings, error);
     sampler->settings.method = METHOD_MH;
     return prepare_metropolis(sampler, warnings, error);

@@ -28,7 +28,8 @@ static double known(const Distribution *distribution, const char *name) {
 }
 
 static double known_rate(const Distribution *distribution) {
-    return distribution_argument(distribution, "rate").type ? known(distribution, "rate") : 1 / known(distribution, "scale");
+    return distribution_argument(distribution, "rate").type ? known(distribution, "rate")
+                                                            : 1 / known(distribution, "scale");
 }
 
 static Belief read_prior(const Variable *variable, Arena *arena) {
@@ -40,7 +41,8 @@ static Belief read_prior(const Variable *variable, Arena *arena) {
     if (is_kind(prior, "Uniform") && known(prior, "lower") == 0 && known(prior, "upper") == 1)
         return (Belief){"Beta", 1, 1, NULL};
     if (is_kind(prior, "Gamma") || is_kind(prior, "Exponential"))
-        return (Belief){"Gamma", is_kind(prior, "Gamma") ? known(prior, "shape") : 1, known_rate(prior), NULL};
+        return (Belief){"Gamma", is_kind(prior, "Gamma") ? known(prior, "shape") : 1, known_rate(prior),
+                        NULL};
     if (is_kind(prior, "Normal"))
         return (Belief){"Normal", known(prior, "mean"), pow(known(prior, "sd"), -2), NULL};
     if (!is_kind(prior, "Dirichlet") || array_is_keyed(variable->value))
@@ -58,7 +60,8 @@ static bool count_trials(Belief *belief, const Evidence *evidence, double succes
 }
 
 static bool see_bernoulli(Belief *belief, const Evidence *evidence) {
-    return count_trials(belief, evidence, value_to_double(evidence->datum), 1 - value_to_double(evidence->datum));
+    return count_trials(belief, evidence, value_to_double(evidence->datum),
+                        1 - value_to_double(evidence->datum));
 }
 
 static bool see_binomial(Belief *belief, const Evidence *evidence) {
@@ -88,7 +91,9 @@ static bool see_exponential(Belief *belief, const Evidence *evidence) {
 static bool see_normal(Belief *belief, const Evidence *evidence) {
     double weight = evidence->slope * pow(known(evidence->distribution, "sd"), -2);
     belief->b += weight * evidence->slope;
-    belief->a += weight * (value_to_double(evidence->datum) - evidence->offset - evidence->slope * belief->a) / belief->b;
+    belief->a += weight *
+                 (value_to_double(evidence->datum) - evidence->offset - evidence->slope * belief->a) /
+                 belief->b;
     return true;
 }
 
@@ -129,12 +134,14 @@ static uint32_t find_owner(const Search *search, Symbol symbol, Evidence *eviden
     while (!search->owners[symbol]) {
         const Gate *gate = &circuit->gates.items[symbol];
         const Real *operands = gate_operands(circuit, gate);
-        if (gate->kind != GATE_APPLY || gate->operation > OP_DIVIDE || (operands[0].symbol && operands[1].symbol))
+        if (gate->kind != GATE_APPLY || gate->operation > OP_DIVIDE ||
+            (operands[0].symbol && operands[1].symbol))
             return 0;
         bool is_first = operands[0].symbol;
         double constant = operands[is_first].number;
         if (gate->operation == OP_ADD || gate->operation == OP_SUBTRACT) {
-            evidence->offset += evidence->slope * (gate->operation == OP_SUBTRACT && is_first ? -constant : constant);
+            evidence->offset +=
+                evidence->slope * (gate->operation == OP_SUBTRACT && is_first ? -constant : constant);
             evidence->slope *= gate->operation == OP_SUBTRACT && !is_first ? -1 : 1;
         } else {
             evidence->slope *= gate->operation == OP_MULTIPLY ? constant : is_first ? 1 / constant : NAN;
@@ -165,9 +172,12 @@ static bool absorb(const Search *search, const Observation *observation) {
     if (pair == PAIRS + COUNT_OF(PAIRS) || value_holds_symbol(evidence.datum))
         return false;
     Value parameter = distribution_argument(evidence.distribution, pair->parameter);
-    uint32_t owner = first_scalar(parameter).type == VALUE_SYMBOL ? find_owner(search, first_scalar(parameter).symbol, &evidence) : 0;
+    uint32_t owner = first_scalar(parameter).type == VALUE_SYMBOL
+                         ? find_owner(search, first_scalar(parameter).symbol, &evidence)
+                         : 0;
     Belief *belief = owner ? &search->beliefs[owner - 1] : NULL;
-    return belief && belief->family && !strcmp(belief->family, pair->family) && is_whole_of(parameter, &search->network->variables.items[owner - 1]) &&
+    return belief && belief->family && !strcmp(belief->family, pair->family) &&
+           is_whole_of(parameter, &search->network->variables.items[owner - 1]) &&
            pair->see(belief, &evidence) && isfinite(belief->a + belief->b);
 }
 
@@ -183,7 +193,8 @@ static bool read_priors(const Search *search, Arena *arena, Error *error) {
             continue;
         search->beliefs[index] = read_prior(variable, arena);
         if (!search->beliefs[index].family)
-            return refuse(search->network, variable->node->id, "this prior has no posterior in closed form", error);
+            return refuse(search->network, variable->node->id, "this prior has no posterior in closed form",
+                          error);
         search->absorbed[variable->term] = true;
         if (first_scalar(variable->value).type == VALUE_SYMBOL)
             search->owners[first_scalar(variable->value).symbol] = index + 1;
@@ -194,28 +205,34 @@ static bool read_priors(const Search *search, Arena *arena, Error *error) {
 static bool absorb_all(const Search *search, Error *error) {
     const Network *network = search->network;
     for (size_t index = 0; index < network->observations.count; index++)
-        search->absorbed[network->observations.items[index].term] = absorb(search, &network->observations.items[index]);
+        search->absorbed[network->observations.items[index].term] =
+            absorb(search, &network->observations.items[index]);
     bool *depends = NEW(bool, network->circuit.gates.count);
     network_mark_dependents(network, 1 << TREAT_BY_NUTS, depends);
     const Term *obstacle = NULL;
     for (size_t index = 0; !obstacle && index < network->circuit.terms.count; index++) {
         const Term *term = &network->circuit.terms.items[index];
-        if (network->live_terms[index] && !term_is_check(term) && depends[term->value.symbol] && !search->absorbed[index])
+        if (network->live_terms[index] && !term_is_check(term) && depends[term->value.symbol] &&
+            !search->absorbed[index])
             obstacle = term;
     }
     free(depends);
-    return !obstacle || refuse(network, obstacle->site, "this is not conjugate to the priors of the choices in it", error);
+    return !obstacle ||
+           refuse(network, obstacle->site, "this is not conjugate to the priors of the choices in it", error);
 }
 
 static Value make_posterior(const Belief *belief, const Variable *variable, Arena *arena, Error *error) {
-    Argument arguments[] = {{NULL, value_real(belief->a)}, {NULL, value_real(strcmp(belief->family, "Normal") ? belief->b : 1 / sqrt(belief->b))}};
+    Argument arguments[] = {
+        {NULL, value_real(belief->a)},
+        {NULL, value_real(strcmp(belief->family, "Normal") ? belief->b : 1 / sqrt(belief->b))}};
     if (belief->alphas) {
         arguments[0].value = array_new(variable->event.rows);
         for (size_t index = 0; index < variable->event.rows; index++)
             arguments[0].value.array->items[index] = value_real(belief->alphas[index]);
     }
     Value made = NO_VALUE;
-    if (!distribution_new(NULL, distribution_kind_named(belief->family), arguments, belief->alphas ? 1 : 2, &made, error)) {
+    if (!distribution_new(NULL, distribution_kind_named(belief->family), arguments, belief->alphas ? 1 : 2,
+                          &made, error)) {
         error_unstageable(error, "the data are impossible under this prior");
         error_locate(error, variable->node->span);
     }
@@ -227,12 +244,14 @@ static Value make_posterior(const Belief *belief, const Variable *variable, Aren
 
 const Value *conjugacy_find(Network *network, Arena *arena, Error *error) {
     size_t count = network->variables.count;
-    Search search = {network, NEW(Belief, count), NEW(uint32_t, network->circuit.gates.count), NEW(bool, network->circuit.terms.count)};
+    Search search = {network, NEW(Belief, count), NEW(uint32_t, network->circuit.gates.count),
+                     NEW(bool, network->circuit.terms.count)};
     bool found = read_priors(&search, arena, error) && absorb_all(&search, error);
     Value *posteriors = found ? ARENA_NEW(arena, Value, count) : NULL;
     for (size_t index = 0; found && index < count; index++) {
         if (search.beliefs[index].family) {
-            posteriors[index] = make_posterior(&search.beliefs[index], &network->variables.items[index], arena, error);
+            posteriors[index] =
+                make_posterior(&search.beliefs[index], &network->variables.items[index], arena, error);
             found = posteriors[index].type;
         }
     }

@@ -32,14 +32,17 @@ static bool odometer_choose(Chooser *self, const Site *site, TraceChoice *choice
     Odometer *odometer = CONTAINER_OF(self, Odometer, chooser);
     if (odometer->position == odometer->digits.count) {
         Event event = distribution_event(site->distribution);
-        Outcomes outcomes = event.discrete && !event.rank ? distribution_outcomes(site->distribution) : (Outcomes){.last = INT64_MAX};
+        Outcomes outcomes = event.discrete && !event.rank ? distribution_outcomes(site->distribution)
+                                                          : (Outcomes){.last = INT64_MAX};
         if ((double)outcomes.last - (double)outcomes.first > odometer->run_limit)
-            return stage_refuse(site, event.discrete ? "has too many outcomes to list" : "is continuous", error);
+            return stage_refuse(site, event.discrete ? "has too many outcomes to list" : "is continuous",
+                                error);
         if (odometer->position == MOST_CHOICES)
             return error_unstageable(error, "a run makes too many choices to list them all");
         VECTOR_PUSH(odometer->digits, outcomes);
     }
-    choice->value = distribution_outcome(site->distribution, odometer->digits.items[odometer->position++].first);
+    choice->value =
+        distribution_outcome(site->distribution, odometer->digits.items[odometer->position++].first);
     return true;
 }
 
@@ -111,7 +114,8 @@ static ClosedForm tabulate_quantity(const Enumeration *enumeration, size_t quant
         Value value = path_value(enumeration, path, quantity);
         if (!value.type)
             continue;
-        size_t id = text_intern(&seen, (const char *)(int64_t[]){value.type, value.integer}, 2 * sizeof(int64_t))->id;
+        size_t id =
+            text_intern(&seen, (const char *)(int64_t[]){value.type, value.integer}, 2 * sizeof(int64_t))->id;
         VECTOR_EXTEND(outcomes, id + 1);
         VECTOR_EXTEND(probabilities, id + 1);
         outcomes.items[id] = value;
@@ -120,7 +124,8 @@ static ClosedForm tabulate_quantity(const Enumeration *enumeration, size_t quant
     ClosedForm form = {.name = enumeration->recorder.quantities.items[quantity].name,
                        .count = outcomes.count,
                        .outcomes = arena_copy(arena, outcomes.items, outcomes.count, sizeof(Value)),
-                       .probabilities = arena_copy(arena, probabilities.items, outcomes.count, sizeof(double))};
+                       .probabilities =
+                           arena_copy(arena, probabilities.items, outcomes.count, sizeof(double))};
     interner_free(&seen);
     free(outcomes.items);
     free(probabilities.items);
@@ -187,7 +192,8 @@ static bool picker_draw(Chain *self, Draw *draw, Error *error) {
     size_t count = enumeration->recorder.quantities.count;
     for (size_t quantity = 0; quantity < count; quantity++)
         picker->values[quantity] = path_value(enumeration, &enumeration->paths.items[low], quantity);
-    *draw = (Draw){.count = count, .quantities = enumeration->recorder.quantities.items, .values = picker->values};
+    *draw = (Draw){
+        .count = count, .quantities = enumeration->recorder.quantities.items, .values = picker->values};
     return true;
 }
 

@@ -26,27 +26,37 @@ static void name_posterior(Findings *findings, const Variable *variable, const D
     double total = 0;
     for (size_t element = 0; alphas.type && element < array_length(alphas); element++)
         total += array_item(alphas, element).real;
-    for (size_t element = 0; alphas.type && array_length(alphas) > 1 && element < array_length(alphas); element++) {
+    for (size_t element = 0; alphas.type && array_length(alphas) > 1 && element < array_length(alphas);
+         element++) {
         double alpha = array_item(alphas, element).real;
-        VECTOR_PUSH(findings->closed_forms, (ClosedForm){.name = name_of(findings, variable, element), .kind = "Beta", .parameters = {alpha, total - alpha}});
+        VECTOR_PUSH(findings->closed_forms, (ClosedForm){.name = name_of(findings, variable, element),
+                                                         .kind = "Beta",
+                                                         .parameters = {alpha, total - alpha}});
     }
-    const Value *parameters = object_values((const Object *)posterior);
+    const Value *parameters = object_values((const Object *)posterior); /* they come first */
     if (!alphas.type)
-        VECTOR_PUSH(findings->closed_forms, (ClosedForm){.name = name_of(findings, variable, 0),
-                                                         .kind = distribution_kind_name(distribution_kind_of(posterior)),
-                                                         .parameters = {parameters[0].real, parameters[1].real}});
+        VECTOR_PUSH(findings->closed_forms,
+                    (ClosedForm){.name = name_of(findings, variable, 0),
+                                 .kind = distribution_kind_name(distribution_kind_of(posterior)),
+                                 .parameters = {parameters[0].real, parameters[1].real}});
 }
 
 static void tabulate_marginals(Findings *findings, const Staged *staged, const double *tables) {
-    double **marginals = elimination_marginals(&staged->elimination, staged->network, tables, &findings->arena);
+    double **marginals =
+        elimination_marginals(&staged->elimination, staged->network, tables, &findings->arena);
     for (size_t index = 0; index < staged->elimination.buckets.count; index++) {
-        const Variable *variable = &staged->network->variables.items[staged->elimination.buckets.items[index].variable];
+        const Variable *variable =
+            &staged->network->variables.items[staged->elimination.buckets.items[index].variable];
         if (variable->guard.symbol) /* its table also counts the runs in which it is absent */
             continue;
         Value *outcomes = ARENA_NEW(&findings->arena, Value, variable->outcome_count);
         for (size_t outcome = 0; outcome < variable->outcome_count; outcome++)
-            outcomes[outcome] = distribution_outcome(variable->distribution.distribution, variable->outcomes.first + (int64_t)outcome);
-        VECTOR_PUSH(findings->closed_forms, (ClosedForm){.name = name_of(findings, variable, 0), .count = variable->outcome_count, .outcomes = outcomes, .probabilities = marginals[index]});
+            outcomes[outcome] = distribution_outcome(variable->distribution.distribution,
+                                                     variable->outcomes.first + (int64_t)outcome);
+        VECTOR_PUSH(findings->closed_forms, (ClosedForm){.name = name_of(findings, variable, 0),
+                                                         .count = variable->outcome_count,
+                                                         .outcomes = outcomes,
+                                                         .probabilities = marginals[index]});
     }
 }
 
@@ -90,7 +100,8 @@ static bool try_draws(const Sampler *sampler, State *state, const double *tables
     bool sound = judge_open(&judge, sampler->problem, &counts, error);
     judge.counts = true;
     bool valid = true;
-    for (RandomKey key = {0}; sound && valid && state->staged->later_checks.count && key.draw < TRIAL_DRAWS; key.draw++)
+    for (RandomKey key = {0}; sound && valid && state->staged->later_checks.count && key.draw < TRIAL_DRAWS;
+         key.draw++)
         sound = state_complete(state, tables, key, &judge, &valid, error);
     judge_close(&judge);
     if (!sound || valid)
@@ -108,14 +119,16 @@ static bool find_closed_forms(Sampler *sampler, Error *error) {
     state_open(&state, staged);
     double log_evidence = evaluator_gradient(evaluator, tables, tables) + conjugate_evidence(&state);
     evaluator_outputs(evaluator, tables, tables);
-    bool found = isfinite(log_evidence) ? try_draws(sampler, &state, tables, error) : error_unstageable(error, "no run has weight");
+    bool found = isfinite(log_evidence) ? try_draws(sampler, &state, tables, error)
+                                        : error_unstageable(error, "no run has weight");
     if (found) {
         findings->has_evidence = true;
         findings->log_evidence = log_evidence;
         tabulate_marginals(findings, staged, tables);
         for (size_t index = 0; index < staged->network->variables.count; index++)
             if (staged->posteriors[index].type)
-                name_posterior(findings, &staged->network->variables.items[index], staged->posteriors[index].distribution);
+                name_posterior(findings, &staged->network->variables.items[index],
+                               staged->posteriors[index].distribution);
     }
     state_close(&state);
     free(tables);

@@ -6,7 +6,8 @@
 /* A quantity's exact posterior: a scalar distribution with two parameters, or else a table. */
 typedef struct ClosedForm {
     const char *name; /* of the quantity */
-    const char *kind; /* "Beta", "Gamma" or "Normal", with the parameters in their usual order; NULL for a table */
+    const char
+        *kind; /* "Beta", "Gamma" or "Normal", with the parameters in their usual order; NULL for a table */
     double parameters[2];
     size_t count;
     const Value *outcomes;       /* distinct */

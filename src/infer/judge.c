@@ -19,19 +19,19 @@ void judge_close(Judge *judge) {
     free(judge->dockets.items);
 }
 
-static struct Docket *docket_of(Judge *judge, uint32_t site) {
+static Docket *docket_of(Judge *judge, uint32_t site) {
     size_t index = site == UNKNOWN_SITE ? 0 : site + (size_t)1;
     VECTOR_EXTEND(judge->dockets, index + 1);
     return &judge->dockets.items[index];
 }
 
 bool judge_has_heard(Judge *judge, uint32_t site) {
-    const struct Docket *docket = docket_of(judge, site);
+    const Docket *docket = docket_of(judge, site);
     return docket->verdict || docket->hearings == MOST_HEARINGS;
 }
 
 bool judge_point(Judge *judge, uint32_t site, Chooser *chooser, Error *error) {
-    struct Docket *docket = docket_of(judge, site);
+    Docket *docket = docket_of(judge, site);
     if (!judge_has_heard(judge, site)) {
         docket->hearings++;
         if (trace_run(&judge->trace, &judge->session, &judge->origin, chooser, error))

@@ -1,5 +1,5 @@
-/* A graph or a circuit finds only that a point is invalid. The walker, run at that point, says whether that is an
-   error or a run without weight, and why. */
+/* A graph or a circuit finds only that a point is invalid. The walker, run at that point, says whether that
+   is an error or a run without weight, and why. */
 #pragma once
 
 #include "infer/draws.h"
@@ -7,6 +7,11 @@
 
 /* For a NaN that no requirement accounts for. */
 #define UNKNOWN_SITE UINT32_MAX
+
+typedef struct Docket {
+    uint32_t verdict; /* 0 if there is none yet, and else one more than its index */
+    uint32_t hearings;
+} Docket;
 
 /* It must not move once it is open. Its walker also serves to find starts. */
 typedef struct Judge {
@@ -16,7 +21,8 @@ typedef struct Judge {
     Chain *chain;
     bool counts; /* whether rejections go into the chain's figures */
     VECTOR(Error) verdicts;
-    VECTOR(struct Docket { uint32_t verdict, hearings; }) dockets; /* by site, after that of the unknown site */
+    VECTOR(Docket)
+    dockets; /* by site, after that of the unknown site */
 } Judge;
 
 bool judge_open(Judge *judge, const Problem *problem, Chain *chain, Error *error);

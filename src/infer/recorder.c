@@ -4,11 +4,13 @@
 
 static Value guarded(World *world, Value scalar, Value otherwise, bool *unlike) {
     Real guard = world->algebra->guard;
-    *unlike |= scalar.type != VALUE_SYMBOL || scalar.symbol_type == VALUE_REAL || (otherwise.type && otherwise.symbol_type != scalar.symbol_type);
+    *unlike |= scalar.type != VALUE_SYMBOL || scalar.symbol_type == VALUE_REAL ||
+               (otherwise.type && otherwise.symbol_type != scalar.symbol_type);
     if (*unlike)
         return scalar;
     Real rest = otherwise.type ? value_to_real(otherwise) : real_number(NAN);
-    return value_from_real(real_select(world->algebra, guard, value_to_real(scalar), rest), scalar.symbol_type);
+    return value_from_real(real_select(world->algebra, guard, value_to_real(scalar), rest),
+                           scalar.symbol_type);
 }
 
 static void record_scalar(void *context, const Address *address, Value scalar) {
@@ -30,7 +32,8 @@ static void record_scalar(void *context, const Address *address, Value scalar) {
     }
     Value *value = &recorder->values.items[*position - 1];
     Algebra *algebra = recorder->world->algebra;
-    if (algebra && algebra->guard.symbol) /* absent, or as the other arm has it, where this arm is not taken */
+    if (algebra &&
+        algebra->guard.symbol) /* absent, or as the other arm has it, where this arm is not taken */
         scalar = guarded(recorder->world, scalar, *value, &recorder->unlike);
     else if (value->type && !value_identical(*value, scalar))
         recorder->clash = address;
@@ -58,7 +61,8 @@ static bool recorder_handle(Handler *self, const Site *site, Value *reply, Error
         record_choice(recorder, site->node, site->address, *reply);
     else if (reply->type)
         record(recorder, site->node, QUANTITY_SIMULATED, site->address, *reply);
-    return !recorder->unlike || error_unstageable(error, "a choice under a branch has no one kind of whole value");
+    return !recorder->unlike ||
+           error_unstageable(error, "a choice under a branch has no one kind of whole value");
 }
 
 Recorder recorder_open(World *world, Handler *next) {

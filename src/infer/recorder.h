@@ -16,7 +16,7 @@ typedef struct Recorder {
     VECTOR(Value) values;
     VECTOR(uint32_t) positions; /* by address id; 0 if there is none yet, and else one more */
     QuantityRole role;
-    Span place; /* of what was recorded last */
+    Span place;  /* of what was recorded last */
     bool unlike; /* a guarded choice has no one symbol */
     const Address *clash, *too_long;
 } Recorder;

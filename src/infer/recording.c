@@ -1,6 +1,7 @@
 #include "infer/recording.h"
 
-/* A network costs memory for every row, and all it gains a continuous model is conjugacy and forward draws. */
+/* A network costs memory for every row, and all it gains a continuous model is conjugacy and forward draws.
+ */
 enum { NETWORK_GATE_LIMIT = 20000 };
 
 static bool walk(Recording *recording, Handler *handler, Error *error) {
@@ -9,9 +10,10 @@ static bool walk(Recording *recording, Handler *handler, Error *error) {
     *recorder = recorder_open(&session->world, handler);
     Walker walker = walker_start(&session->world);
     Draw draw;
-    bool done = session_run(session, &walker, &recorder->handler, error) && recorder_end(recorder, &walker, &draw, error) &&
-                session_check_used(session, error);
-    if (!done && session->world.texts.type && error->kind == ERROR_FAULT) { /* the walker finds it again, if it is one */
+    bool done = session_run(session, &walker, &recorder->handler, error) &&
+                recorder_end(recorder, &walker, &draw, error) && session_check_used(session, error);
+    if (!done && session->world.texts.type &&
+        error->kind == ERROR_FAULT) { /* the walker finds it again, if it is one */
         Span span = error->span;
         error_unstageable(error, "a random text is used for more than comparing and indexing");
         error_locate(error, span);

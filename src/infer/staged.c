@@ -28,7 +28,8 @@ static void plan_reports(Staged *staged, const Outputs *outputs) {
         const Variable *variable = &network->variables.items[staged->later.items[index]];
         value_mark_gates(variable->distribution, needed);
         needed[variable->guard.symbol] = true;
-        for (uint32_t gate = variable->first_input; variable_has_coordinates(variable) && gate < variable->end_gate; gate++)
+        for (uint32_t gate = variable->first_input;
+             variable_has_coordinates(variable) && gate < variable->end_gate; gate++)
             skipped[gate] = true;
     }
     for (uint32_t index = 0; index < circuit->terms.count; index++) {
@@ -47,7 +48,8 @@ static void plan_reports(Staged *staged, const Outputs *outputs) {
     free(needed);
 }
 
-static bool plan_network(Staged *staged, const Outputs *outputs, size_t entry_limit, Graph **graph, Error *error) {
+static bool plan_network(Staged *staged, const Outputs *outputs, size_t entry_limit, Graph **graph,
+                         Error *error) {
     const Network *network = staged->recording->network;
     for (uint32_t index = 0; index < network->variables.count; index++) {
         const Variable *variable = &network->variables.items[index];
@@ -60,7 +62,8 @@ static bool plan_network(Staged *staged, const Outputs *outputs, size_t entry_li
     }
     bool is_plain = staged->dimension && network_count(network, TREAT_BY_NUTS) == network->variables.count;
     if (staged->dimension || !staged->stepped.count) {
-        *graph = eliminate(network, outputs->items, is_plain ? outputs->count : 0, entry_limit, &staged->elimination, error);
+        *graph = eliminate(network, outputs->items, is_plain ? outputs->count : 0, entry_limit,
+                           &staged->elimination, error);
         if (!*graph)
             return false;
     }
@@ -112,7 +115,9 @@ void staged_fill(const Staged *staged, const double *outputs, Value *values) {
     const Recording *recording = staged->recording;
     for (size_t index = 0; index < recording->recorded.values.count; index++) {
         Value value = recording->recorded.values.items[index];
-        values[index] = value.type == VALUE_SYMBOL ? world_symbol_value(&recording->session.world, value, *outputs++) : value;
+        values[index] = value.type == VALUE_SYMBOL
+                            ? world_symbol_value(&recording->session.world, value, *outputs++)
+                            : value;
     }
 }
 

@@ -6,9 +6,10 @@
 
 typedef struct Staged {
     const Recording *recording;
-    const Network *network; /* NULL if NUTS moves every choice: the plan's outputs are then the draw's symbols */
-    Plan *plan;             /* NULL if nothing is moved by NUTS or summed out */
-    size_t dimension;       /* of NUTS; the plan's further inputs are those of the stepped choices */
+    const Network
+        *network;     /* NULL if NUTS moves every choice: the plan's outputs are then the draw's symbols */
+    Plan *plan;       /* NULL if nothing is moved by NUTS or summed out */
+    size_t dimension; /* of NUTS; the plan's further inputs are those of the stepped choices */
     Elimination elimination;
     Blankets blankets;
     Indices stepped, later;  /* variables; the later ones are drawn forward or by conjugacy */

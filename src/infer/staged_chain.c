@@ -1,5 +1,5 @@
-/* A chain on a staged problem. A step is a NUTS transition, then a sweep of the stepped choices, then draws of the
-   summed and later ones; each part is left out where it has no choices. */
+/* A chain on a staged problem. A step is a NUTS transition, then a sweep of the stepped choices, then draws
+   of the summed and later ones; each part is left out where it has no choices. */
 #include "infer/method.h"
 #include "infer/nuts/nuts.h"
 #include "infer/start.h"
@@ -77,11 +77,13 @@ static RandomKey stream(const StagedChain *chain, uint64_t which) {
 static bool step_choices(StagedChain *chain, Error *error) {
     if (chain->nuts)
         update_live_gates(chain);
-    if (!sweep(&chain->sweeper, &chain->state, &chain->judge, stream(chain, SWEEP_STREAM), !chain->judge.counts, error))
+    if (!sweep(&chain->sweeper, &chain->state, &chain->judge, stream(chain, SWEEP_STREAM),
+               !chain->judge.counts, error))
         return false;
     state_read_inputs(&chain->state, TREAT_BY_STEPS, chain->inputs + chain->staged->dimension);
     if (chain->nuts)
-        nuts_restate(chain->nuts, evaluate(chain, nuts_position(chain->nuts), chain->gradient), chain->gradient);
+        nuts_restate(chain->nuts, evaluate(chain, nuts_position(chain->nuts), chain->gradient),
+                     chain->gradient);
     return true;
 }
 
@@ -89,7 +91,8 @@ static bool complete(StagedChain *chain, bool *valid, Error *error) {
     if (chain->nuts && chain->staged->elimination.buckets.count)
         evaluator_outputs(chain->evaluator, nuts_position(chain->nuts), chain->outputs);
     chain->chain.attempts++;
-    return state_complete(&chain->state, chain->outputs, stream(chain, COMPLETION_STREAM), &chain->judge, valid, error);
+    return state_complete(&chain->state, chain->outputs, stream(chain, COMPLETION_STREAM), &chain->judge,
+                          valid, error);
 }
 
 static bool staged_step(Chain *self, Error *error) {
@@ -98,20 +101,25 @@ static bool staged_step(Chain *self, Error *error) {
     chain->judge.counts = chain->steps++ >= chain->warmup;
     for (size_t round = 0; round < MOST_INVALID_DRAWS; round++) {
         bool valid = true;
-        if ((chain->nuts && !transition(chain, error)) || (staged->stepped.count && !step_choices(chain, error)) ||
+        if ((chain->nuts && !transition(chain, error)) ||
+            (staged->stepped.count && !step_choices(chain, error)) ||
             (staged->network && chain->judge.counts && !complete(chain, &valid, error)))
             return false;
         chain->key.draw++;
         if (valid)
             return true;
     }
-    error_set(error, self->rejection.span, "all of %d draws in a row have an invalid parameter: %s", MOST_INVALID_DRAWS, self->rejection.message);
+    error_set(error, self->rejection.span, "all of %d draws in a row have an invalid parameter: %s",
+              MOST_INVALID_DRAWS, self->rejection.message);
     return error_hint(error, "choose priors that keep this parameter in its range");
 }
 
 static DrawStatistics statistics_of(const StagedChain *chain) {
     if (!chain->nuts)
-        return chain->staged->stepped.count ? (DrawStatistics){.log_density = state_log_density(&chain->state), .acceptance = chain->sweeper.acceptance} : (DrawStatistics){0};
+        return chain->staged->stepped.count
+                   ? (DrawStatistics){.log_density = state_log_density(&chain->state),
+                                      .acceptance = chain->sweeper.acceptance}
+                   : (DrawStatistics){0};
     NutsTransition last = nuts_transition(chain->nuts);
     return (DrawStatistics){.log_density = last.log_density,
                             .acceptance = last.acceptance,
@@ -184,7 +192,8 @@ static void staged_chain_free(Chain *self) {
 static bool can_start_at(StagedChain *chain, const Trace *trace) {
     const Staged *staged = chain->staged;
     bool needs_whole_run = staged->stepped.count || !staged->elimination.buckets.count;
-    if ((trace->violations && needs_whole_run) || !(staged->network ? state_take_trace(&chain->state, trace) : trace_to_position(trace, chain->inputs)))
+    if ((trace->violations && needs_whole_run) ||
+        !(staged->network ? state_take_trace(&chain->state, trace) : trace_to_position(trace, chain->inputs)))
         return false;
     if (staged->network) {
         state_read_inputs(&chain->state, TREAT_BY_NUTS, chain->inputs);
@@ -202,7 +211,9 @@ static bool can_start_at(StagedChain *chain, const Trace *trace) {
 static bool find_start(StagedChain *chain, Error *error) {
     RandomKey key = {.seed = chain->key.seed, .chain = chain->key.chain, .draw = START_DRAW};
     Judge *judge = &chain->judge;
-    if (start_guess(&judge->trace, &judge->session, &judge->origin, key, chain->staged->recording->choice_count, error) && can_start_at(chain, &judge->trace))
+    if (start_guess(&judge->trace, &judge->session, &judge->origin, key,
+                    chain->staged->recording->choice_count, error) &&
+        can_start_at(chain, &judge->trace))
         return true;
     for (; key.update < MOST_STARTS; key.update++) {
         if (!start_search(&judge->trace, &judge->session, &judge->origin, key, error))
@@ -211,7 +222,8 @@ static bool find_start(StagedChain *chain, Error *error) {
             return true;
     }
     error_set(error, NO_SPAN, "the gradient is not finite at any of %d starting points", MOST_STARTS);
-    return error_hint(error, "look for `sqrt`, `log` or a power at 0, or use `--method mh`, which needs no gradient");
+    return error_hint(
+        error, "look for `sqrt`, `log` or a power at 0, or use `--method mh`, which needs no gradient");
 }
 
 static bool start(StagedChain *chain, const NutsSettings *settings, Error *error) {
@@ -237,20 +249,22 @@ Chain *staged_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Er
                              .gradient_cost = facts.cost,
                              .instructions = instruction_set_best()};
     StagedChain *chain = NEW(StagedChain, 1);
-    *chain = (StagedChain){.chain = {.step = staged_step, .draw = staged_draw, .save = staged_save, .free = staged_chain_free},
-                           .staged = staged,
-                           .evaluator = staged->plan ? evaluator_new(staged->plan) : NULL,
-                           .key = {.seed = settings.seed, .chain = index},
-                           .warmup = settings.warmup,
-                           .input_count = facts.input_count,
-                           .inputs = NEW(double, 2 * facts.input_count),
-                           .outputs = NEW(double, facts.output_count),
-                           .values = NEW(Value, staged->recording->recorded.values.count)};
+    *chain = (StagedChain){
+        .chain = {.step = staged_step, .draw = staged_draw, .save = staged_save, .free = staged_chain_free},
+        .staged = staged,
+        .evaluator = staged->plan ? evaluator_new(staged->plan) : NULL,
+        .key = {.seed = settings.seed, .chain = index},
+        .warmup = settings.warmup,
+        .input_count = facts.input_count,
+        .inputs = NEW(double, 2 * facts.input_count),
+        .outputs = NEW(double, facts.output_count),
+        .values = NEW(Value, staged->recording->recorded.values.count)};
     chain->gradient = chain->inputs + facts.input_count;
     if (staged->network)
         state_open(&chain->state, staged);
     if (staged->plan && !facts.input_count) /* the tables never change */
         evaluator_outputs(chain->evaluator, chain->inputs, chain->outputs);
     return chain_if_ready(&chain->chain, judge_open(&chain->judge, sampler->problem, &chain->chain, error) &&
-                                             (checkpoint ? load(chain, &settings, checkpoint, error) : start(chain, &settings, error)));
+                                             (checkpoint ? load(chain, &settings, checkpoint, error)
+                                                         : start(chain, &settings, error)));
 }

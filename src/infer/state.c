@@ -31,11 +31,14 @@ static bool state_choose(Chooser *self, const Site *site, TraceChoice *choice, E
             return true;
         }
     }
-    return error_set(error, NO_SPAN, "`%s` is not among the staged choices", address_brief(site->address).text);
+    return error_set(error, NO_SPAN, "`%s` is not among the staged choices",
+                     address_brief(site->address).text);
 }
 
 void state_open(State *state, const Staged *staged) {
-    *state = (State){.staged = staged, .signals = signals_open(&staged->network->circuit, NULL), .chooser = {state_choose}};
+    *state = (State){.staged = staged,
+                     .signals = signals_open(&staged->network->circuit, NULL),
+                     .chooser = {state_choose}};
     for (size_t index = 0; index < staged->network->variables.count; index++) {
         const Variable *variable = &staged->network->variables.items[index];
         if (variable->outcome_count)
@@ -85,7 +88,8 @@ bool state_set_value(State *state, const Variable *variable, Value distribution,
         free(coordinates);
         return inside;
     }
-    if (variable->event.discrete && !variable->event.rank && distribution_outcome_number(distribution.distribution, value, &number))
+    if (variable->event.discrete && !variable->event.rank &&
+        distribution_outcome_number(distribution.distribution, value, &number))
         inputs->number = (double)number;
     else
         write_scalars(state->signals.values, variable->value, value);
@@ -136,10 +140,15 @@ typedef struct Progress {
 /* Computes the gates before `end_gate`, and gives the first of the checks before `end_term` that fails. */
 static const Term *advance(State *state, Progress *progress, uint32_t end_gate, uint32_t end_term) {
     const Staged *staged = state->staged;
-    for (; progress->gate < staged->report_gates.count && staged->report_gates.items[progress->gate] < end_gate; progress->gate++)
+    for (;
+         progress->gate < staged->report_gates.count && staged->report_gates.items[progress->gate] < end_gate;
+         progress->gate++)
         signals_update(&state->signals, staged->report_gates.items[progress->gate]);
-    for (; progress->check < staged->later_checks.count && staged->later_checks.items[progress->check] < end_term; progress->check++) {
-        const Term *check = &staged->network->circuit.terms.items[staged->later_checks.items[progress->check]];
+    for (; progress->check < staged->later_checks.count &&
+           staged->later_checks.items[progress->check] < end_term;
+         progress->check++) {
+        const Term *check =
+            &staged->network->circuit.terms.items[staged->later_checks.items[progress->check]];
         if (check->value.symbol >= end_gate)
             break;
         if (signals_read(&state->signals, check->value).number == 0)
@@ -152,10 +161,12 @@ static bool draw_later(State *state, uint32_t index, RandomKey key, Error *error
     const Variable *variable = &network_of(state)->variables.items[index];
     if (signals_read(&state->signals, variable->guard).number == 0)
         return true;
-    Value distribution = variable->treatment == TREAT_FORWARD ? state_read(state, variable->distribution) : state->staged->posteriors[index];
+    Value distribution = variable->treatment == TREAT_FORWARD ? state_read(state, variable->distribution)
+                                                              : state->staged->posteriors[index];
     Random random = address_stream(key, variable->address);
     Value value = NO_VALUE;
-    bool drawn = distribution_sample(distribution.distribution, &random, &value, error) || error_locate(error, variable->node->span);
+    bool drawn = distribution_sample(distribution.distribution, &random, &value, error) ||
+                 error_locate(error, variable->node->span);
     if (drawn && variable_has_coordinates(variable))
         write_scalars(state->signals.values, variable->value, value);
     else if (drawn)
@@ -165,7 +176,8 @@ static bool draw_later(State *state, uint32_t index, RandomKey key, Error *error
     return drawn;
 }
 
-bool state_complete(State *state, const double *tables, RandomKey key, Judge *judge, bool *valid, Error *error) {
+bool state_complete(State *state, const double *tables, RandomKey key, Judge *judge, bool *valid,
+                    Error *error) {
     const Staged *staged = state->staged;
     Random random = random_stream(key);
     *valid = elimination_draw(&staged->elimination, staged->network, tables, &random, state->signals.values);

@@ -28,8 +28,9 @@ Value state_read(const State *state, Value value);
 
 bool state_judge(State *state, Judge *judge, uint32_t site, Error *error);
 
-/* Draws the summed choices back from `tables`, and then the later ones. `*valid` is false if a later one made a
-   parameter invalid. Dropping such a draw leaves the others with the right law. */
-bool state_complete(State *state, const double *tables, RandomKey key, Judge *judge, bool *valid, Error *error);
+/* Draws the summed choices back from `tables`, and then the later ones. `*valid` is false if a later one made
+   a parameter invalid. Dropping such a draw leaves the others with the right law. */
+bool state_complete(State *state, const double *tables, RandomKey key, Judge *judge, bool *valid,
+                    Error *error);
 /* After that: one value for each quantity. */
 void state_fill(const State *state, Value *values);

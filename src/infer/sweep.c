@@ -38,7 +38,8 @@ static bool weigh(const Update *update, double *total, Error *error) {
         *total += weight;
         if (!isfinite(weight)) {
             *total = -INFINITY;
-            return !isnan(weight) || state_judge(update->state, update->judge, staged->network->circuit.terms.items[id].site, error);
+            return !isnan(weight) || state_judge(update->state, update->judge,
+                                                 staged->network->circuit.terms.items[id].site, error);
         }
     }
     return true;
@@ -62,7 +63,8 @@ static bool enumerate(Update *update, Error *error) {
             return false;
     }
     size_t drawn = draw_by_log_weight(weights, variable->outcome_count, &update->random);
-    double number = (double)(variable->outcomes.first + (int64_t)(drawn < variable->outcome_count ? drawn : current));
+    double number =
+        (double)(variable->outcomes.first + (int64_t)(drawn < variable->outcome_count ? drawn : current));
     if (number != *input) {
         *input = number;
         recompute(update);
@@ -79,14 +81,18 @@ static void save_or_restore(const Update *update, bool restores) {
     }
 }
 
-/* The terms are densities of the inputs, in which a walk is symmetric. A redraw cancels the choice's own term. */
-static bool move(Update *update, Value distribution, bool adapts, double *current, double *acceptance, Error *error) {
+/* The terms are densities of the inputs, in which a walk is symmetric. A redraw cancels the choice's own
+ * term. */
+static bool move(Update *update, Value distribution, bool adapts, double *current, double *acceptance,
+                 Error *error) {
     const Variable *variable = update->variable;
     State *state = update->state;
     Value value = state_read(state, variable->value);
-    Proposal proposal = propose(&update->sweeper->tunings, variable->address, distribution.distribution, value, &update->random);
+    Proposal proposal = propose(&update->sweeper->tunings, variable->address, distribution.distribution,
+                                value, &update->random);
     value_release(value);
-    if (proposal.redraws && !distribution_sample(distribution.distribution, &update->random, &proposal.value, error))
+    if (proposal.redraws &&
+        !distribution_sample(distribution.distribution, &update->random, &proposal.value, error))
         return error_locate(error, variable->node->span);
     save_or_restore(update, false);
     double log_ratio = proposal.redraws ? term_log_weight(state, variable->term) - *current : -*current;
@@ -97,7 +103,9 @@ static bool move(Update *update, Value distribution, bool adapts, double *curren
         weighed = weigh(update, &proposed, error);
     }
     value_release(proposal.value);
-    log_ratio = isfinite(proposed) ? log_ratio + proposed - (proposal.redraws ? term_log_weight(state, variable->term) : 0) : -INFINITY;
+    log_ratio = isfinite(proposed)
+                    ? log_ratio + proposed - (proposal.redraws ? term_log_weight(state, variable->term) : 0)
+                    : -INFINITY;
     *acceptance = log_ratio >= 0 ? 1 : exp(log_ratio);
     if (adapts)
         proposal_learn(&update->sweeper->tunings, &proposal, *acceptance, log_ratio);
@@ -126,12 +134,14 @@ static bool walk(Update *update, size_t moves, bool adapts, double *mean_accepta
 bool sweep(Sweeper *sweeper, State *state, Judge *judge, RandomKey key, bool adapts, Error *error) {
     const Staged *staged = state->staged;
     size_t count = staged->stepped.count;
-    size_t rounds = count * MOVES_FOR_EACH_COORDINATE < FEWEST_MOVES ? FEWEST_MOVES / count : MOVES_FOR_EACH_COORDINATE;
+    size_t rounds =
+        count * MOVES_FOR_EACH_COORDINATE < FEWEST_MOVES ? FEWEST_MOVES / count : MOVES_FOR_EACH_COORDINATE;
     Update update = {.sweeper = sweeper, .state = state, .judge = judge, .random = random_stream(key)};
     double total = 0;
     size_t updates = 0;
     for (size_t turn = 0; turn < rounds * count; turn++) {
-        const Variable *variable = update.variable = &staged->network->variables.items[staged->stepped.items[turn % count]];
+        const Variable *variable = update.variable =
+            &staged->network->variables.items[staged->stepped.items[turn % count]];
         update.blanket = &staged->blankets.all.items[turn % count];
         update.gates = staged->blankets.gates.items + update.blanket->first_gate;
         double acceptance = 1;
@@ -141,7 +151,9 @@ bool sweep(Sweeper *sweeper, State *state, Judge *judge, RandomKey key, bool ada
             if (!enumerate(&update, error))
                 return false;
         } else if (signals_read(&state->signals, variable->guard).number == 0) {
-            state->signals.values[variable->first_input].number = (double)(variable->outcomes.first + (int64_t)random_below(&update.random, variable->outcome_count));
+            state->signals.values[variable->first_input].number =
+                (double)(variable->outcomes.first +
+                         (int64_t)random_below(&update.random, variable->outcome_count));
             recompute(&update);
         } else if (!walk(&update, proposal_coordinates(variable->event), adapts, &acceptance, error)) {
             return false;

@@ -1,5 +1,5 @@
-/* Updates each stepped choice in turn, at the cost of its Markov blanket: from its exact conditional if it has few
-   outcomes, and otherwise by Metropolis-Hastings. */
+/* Updates each stepped choice in turn, at the cost of its Markov blanket: from its exact conditional if it
+   has few outcomes, and otherwise by Metropolis-Hastings. */
 #pragma once
 
 #include "infer/mh/proposal.h"

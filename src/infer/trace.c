@@ -94,7 +94,8 @@ static bool tracer_handle(Handler *self, const Site *site, Value *reply, Error *
         return (chooser->persists && !is_choice) || stop(tracer, error);
     }
     if (!is_choice) {
-        *(trace->choices.count ? &trace->choices.items[trace->choices.count - 1].log_likelihood : &trace->log_likelihood) += log_prob.number;
+        *(trace->choices.count ? &trace->choices.items[trace->choices.count - 1].log_likelihood
+                               : &trace->log_likelihood) += log_prob.number;
         return true;
     }
     choice.log_prob = log_prob.number;

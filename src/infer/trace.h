@@ -15,7 +15,7 @@ typedef struct TraceChoice {
 /* Starts zeroed. */
 typedef struct Trace {
     VECTOR(TraceChoice) choices; /* in the order of the run */
-    double log_likelihood; /* of the sites before the first choice */
+    double log_likelihood;       /* of the sites before the first choice */
     size_t sites;
     size_t violations; /* sites whose density is zero or infinite */
     Walker walker;
@@ -38,8 +38,8 @@ typedef struct Chooser {
     Error *violation;    /* if given, it describes the first */
 } Chooser;
 
-/* Runs on from `from`; the trace holds only what follows. A violation ends the run, so that later code never sees
-   a value that the model excludes; that is no failure. */
+/* Runs on from `from`; the trace holds only what follows. A violation ends the run, so that later code never
+   sees a value that the model excludes; that is no failure. */
 bool trace_run(Trace *trace, Session *session, const Walker *from, Chooser *chooser, Error *error);
 
 /* A walker at the first site, so that runs need not repeat what comes before it. */

@@ -40,7 +40,8 @@ bool value_to_truth(const World *world, Value value, Real *truth, Error *error) 
             Algebra *algebra = world->algebra;
             Real number = *truth;
             *truth = REAL(algebra, EQUAL, number, real_number(1));
-            return real_insist(algebra, REAL(algebra, OR, *truth, REAL(algebra, EQUAL, number, real_number(0))));
+            return real_insist(algebra,
+                               REAL(algebra, OR, *truth, REAL(algebra, EQUAL, number, real_number(0))));
         }
         if (truth->number == 0 || truth->number == 1)
             return true;
@@ -153,7 +154,8 @@ bool value_total(const World *world, Value value, Value *total, Error *error) {
     Reals reals;
     if (!value_flatten(world, value, &reals, error))
         return false;
-    *total = value_flagged(value_from_real(real_sum(world->algebra, reals.items, reals.rows), holds_real(value) ? VALUE_REAL : VALUE_INTEGER),
+    *total = value_flagged(value_from_real(real_sum(world->algebra, reals.items, reals.rows),
+                                           holds_real(value) ? VALUE_REAL : VALUE_INTEGER),
                            reals.flags);
     free(reals.items);
     return true;

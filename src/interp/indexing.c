@@ -105,7 +105,8 @@ static bool find_element(const Indexing *indexing, Value base, Value index, Valu
 static bool index_from(const Indexing *indexing, Value base, const Value *indices, size_t count,
                        Value *result);
 
-static bool index_by_symbol(const Indexing *indexing, Value base, Value index, const Value *rest, size_t rest_count, Value *result);
+static bool index_by_symbol(const Indexing *indexing, Value base, Value index, const Value *rest,
+                            size_t rest_count, Value *result);
 
 /* `selection` is an array of indices, or no value for all of `base`. */
 static bool gather(const Indexing *indexing, Value base, Value selection, const Value *rest,
@@ -141,23 +142,28 @@ static Real symbolic_position(Algebra *algebra, Value array, Value index) {
         for (size_t item = 0; item < length; item++) {
             Value key = array_key(array, item);
             if ((key.type == VALUE_TEXT) == (index.symbol_type == VALUE_TEXT))
-                position = real_select(algebra, REAL(algebra, EQUAL, value_to_real(index), key_to_real(key)), real_number((double)item), position);
+                position = real_select(algebra, REAL(algebra, EQUAL, value_to_real(index), key_to_real(key)),
+                                       real_number((double)item), position);
         }
     }
-    real_insist(algebra, REAL(algebra, AND, real_less_equal(algebra, real_number(0), position), real_less(algebra, position, real_number((double)length))));
+    real_insist(algebra, REAL(algebra, AND, real_less_equal(algebra, real_number(0), position),
+                              real_less(algebra, position, real_number((double)length))));
     return position;
 }
 
 /* Every element is indexed with the rest, and the symbol picks among the results. */
-static bool index_by_symbol(const Indexing *indexing, Value base, Value index, const Value *rest, size_t rest_count, Value *result) {
+static bool index_by_symbol(const Indexing *indexing, Value base, Value index, const Value *rest,
+                            size_t rest_count, Value *result) {
     World *world = indexing->walker->world;
     Value array = value_retain(base);
     Value options = NO_VALUE;
-    bool done = family_settle(indexing->walker, &array, indexing->error) && array_length(array) && array_length(array) <= MOST_PICKED &&
+    bool done = family_settle(indexing->walker, &array, indexing->error) && array_length(array) &&
+                array_length(array) <= MOST_PICKED &&
                 gather(indexing, array, NO_VALUE, rest, rest_count, &options);
     Real position = done ? symbolic_position(world->algebra, array, index) : real_number(0);
     cells_refresh(indexing->walker, &options);
-    done = position.symbol ? world_pick(world, position, options.array->items, array_length(options), result, indexing->error)
+    done = position.symbol ? world_pick(world, position, options.array->items, array_length(options), result,
+                                        indexing->error)
                            : error_unstageable(indexing->error, "an index depends on a random choice");
     value_release(options);
     value_release(array);

@@ -17,7 +17,8 @@ static bool merge_arrays(World *world, Real truth, Value first, Value *second) {
     for (size_t position = 0, paired = 0; alike && position < array_length(first); position++) {
         alike = array_pair(first, position, *second, &paired, &unused);
         merged.array->items[position] = alike ? value_retain(array_item(*second, paired)) : NO_VALUE;
-        alike = alike && world_merge(world, truth, array_item(first, position), &merged.array->items[position]);
+        alike =
+            alike && world_merge(world, truth, array_item(first, position), &merged.array->items[position]);
     }
     value_replace(second, merged);
     return alike;
@@ -83,9 +84,11 @@ bool world_merge(World *world, Real truth, Value first, Value *value) {
     if (value_identical(first, *value))
         return true;
     if (!are_alike_scalars(first, *value))
-        return first.type == value->type && value_is_object(first) && merge_objects(world, truth, first, value);
+        return first.type == value->type && value_is_object(first) &&
+               merge_objects(world, truth, first, value);
     Real selected = real_select(world->algebra, truth, scalar_real(world, first), scalar_real(world, *value));
-    *value = value_flagged(value_from_real(selected, wider_type(value_number_type(first), *value)), first.flags | value->flags | FROM_PICKING);
+    *value = value_flagged(value_from_real(selected, wider_type(value_number_type(first), *value)),
+                           first.flags | value->flags | FROM_PICKING);
     return true;
 }
 
@@ -98,12 +101,14 @@ static Value pick_scalar(World *world, Real position, const Value *options, size
         type = wider_type(type, options[option]);
         flags |= options[option].flags;
     }
-    Value picked = value_flagged(value_from_real(real_pick(world->algebra, position, reals, count), type), flags);
+    Value picked =
+        value_flagged(value_from_real(real_pick(world->algebra, position, reals, count), type), flags);
     free(reals);
     return picked;
 }
 
-static bool pick_array(World *world, Real position, const Value *options, size_t count, Value *picked, Error *error) {
+static bool pick_array(World *world, Real position, const Value *options, size_t count, Value *picked,
+                       Error *error) {
     Value *column = NEW(Value, count);
     *picked = array_like(options[0]);
     bool alike = true;
@@ -116,7 +121,8 @@ static bool pick_array(World *world, Real position, const Value *options, size_t
     return alike;
 }
 
-bool world_pick(World *world, Real position, const Value *options, size_t count, Value *picked, Error *error) {
+bool world_pick(World *world, Real position, const Value *options, size_t count, Value *picked,
+                Error *error) {
     bool scalars = true;
     bool arrays = true;
     for (size_t option = 0; option < count; option++) {
@@ -126,14 +132,18 @@ bool world_pick(World *world, Real position, const Value *options, size_t count,
                  value.array->keys.object == options[0].array->keys.object;
     }
     bool alike = true;
-    *picked = scalars ? pick_scalar(world, position, options, count) : arrays ? NO_VALUE : value_retain(options[0]);
+    *picked = scalars  ? pick_scalar(world, position, options, count)
+              : arrays ? NO_VALUE
+                       : value_retain(options[0]);
     if (arrays)
         alike = pick_array(world, position, options, count, picked, error);
     for (size_t option = 1; alike && !scalars && !arrays && option < count; option++)
-        alike = world_merge(world, REAL(world->algebra, EQUAL, position, real_number((double)option)), options[option], picked);
+        alike = world_merge(world, REAL(world->algebra, EQUAL, position, real_number((double)option)),
+                            options[option], picked);
     if (!alike)
         value_replace(picked, NO_VALUE);
-    return alike || error_unstageable(error, "a random choice picks among values of different kinds or shapes");
+    return alike ||
+           error_unstageable(error, "a random choice picks among values of different kinds or shapes");
 }
 
 Value world_symbol_value(const World *world, Value symbol, double number) {
@@ -141,5 +151,6 @@ Value world_symbol_value(const World *world, Value symbol, double number) {
         return value_real(number);
     if (isnan(number))
         return NO_VALUE;
-    return symbol.symbol_type == VALUE_TEXT ? map_get(world->texts, (uint64_t)number) : value_from_real(real_number(number), symbol.symbol_type);
+    return symbol.symbol_type == VALUE_TEXT ? map_get(world->texts, (uint64_t)number)
+                                            : value_from_real(real_number(number), symbol.symbol_type);
 }

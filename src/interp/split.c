@@ -118,7 +118,8 @@ bool split_join(Walker *walker, Error *error) {
     return true;
 }
 
-/* The graph only finds that such a point is invalid. The walker, run there, says what the error is. An error may also come only of a text being a symbol, and is then no requirement. */
+/* The graph only finds that such a point is invalid. The walker, run there, says what the error is. An error
+ * may also come only of a text being a symbol, and is then no requirement. */
 bool split_recover(Walker *walker, const Node *node, const Error *error) {
     if (!walker->split || (error->kind != ERROR_FAULT && error->kind != ERROR_REJECTED) ||
         walker->steps >= STEP_LIMIT || walker->world->texts.type)

@@ -25,12 +25,14 @@ bool real_insist(Algebra *algebra, Real truth) {
 
 Real real_pick(Algebra *algebra, Real index, const Real *options, size_t count) {
     if (!index.symbol)
-        return index.number >= 0 && index.number < (double)count ? options[(size_t)index.number] : real_number(NAN);
+        return index.number >= 0 && index.number < (double)count ? options[(size_t)index.number]
+                                                                 : real_number(NAN);
     if (algebra->pick)
         return algebra->pick(algebra, index, options, count);
     Real picked = real_number(NAN);
     for (size_t option = 0; option < count; option++)
-        picked = real_select(algebra, REAL(algebra, EQUAL, index, real_number((double)option)), options[option], picked);
+        picked = real_select(algebra, REAL(algebra, EQUAL, index, real_number((double)option)),
+                             options[option], picked);
     return picked;
 }
 

@@ -67,7 +67,7 @@ static bool retrace_choose(Chooser *self, const Site *site, TraceChoice *choice,
     Retrace *retrace = CONTAINER_OF(self, Retrace, chooser);
     size_t position = 0;
     const TraceChoice *old = find_choice(retrace->mover, site->address, &position);
-    
+
     bool is_changed = old && position == retrace->changed;
     if (!old || (is_changed ? !retrace->walked.type
                             : !can_keep(retrace, old->distribution, site_distribution(site)))) {
@@ -124,12 +124,15 @@ void mover_close(Mover *mover) {
 static bool weigh(Mover *mover, Retrace *retrace, Move *move, Error *error) {
     const Trace *current = &mover->current;
     Trace *proposed = &mover->proposed;
-    bool ran = trace_run(proposed, mover->session, &current->choices.items[retrace->changed].before, &retrace->chooser, error);
+    bool ran = trace_run(proposed, mover->session, &current->choices.items[retrace->changed].before,
+                         &retrace->chooser, error);
     move->rejected_as_invalid = !ran && error->kind == ERROR_REJECTED;
     if (!ran || proposed->violations)
         retrace->log_ratio = -INFINITY;
     else
-        retrace->log_ratio += trace_log_likelihood_from(proposed, 0) - trace_log_likelihood_from(current, retrace->changed) + log((double)current->choices.count / (double)(retrace->changed + proposed->choices.count));
+        retrace->log_ratio +=
+            trace_log_likelihood_from(proposed, 0) - trace_log_likelihood_from(current, retrace->changed) +
+            log((double)current->choices.count / (double)(retrace->changed + proposed->choices.count));
     return ran || move->rejected_as_invalid;
 }
 
@@ -138,7 +141,8 @@ bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *err
     if (!mover->current.choices.count)
         return true;
     Random random = random_stream(key);
-    Retrace retrace = {.chooser = {retrace_choose, .keeps_forks = true}, .mover = mover, .key = key, .log_ratio = -INFINITY};
+    Retrace retrace = {
+        .chooser = {retrace_choose, .keeps_forks = true}, .mover = mover, .key = key, .log_ratio = -INFINITY};
     retrace.changed = random_below(&random, mover->current.choices.count);
     retrace.refreshes = random_uniform(&random) < REFRESH_SHARE;
     const TraceChoice *choice = &mover->current.choices.items[retrace.changed];

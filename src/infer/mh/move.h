@@ -23,7 +23,8 @@ typedef struct Move {
     bool rejected_as_invalid;
 } Move;
 
-/* Call it whenever the current trace has been set from outside. It runs that again, and forks at each choice. */
+/* Call it whenever the current trace has been set from outside. It runs that again, and forks at each choice.
+ */
 bool mover_adopt(Mover *mover, Error *error);
 void mover_close(Mover *mover);
 /* If the move was rejected as invalid, the error says why. */
