@@ -43,19 +43,14 @@ static bool record_graph(Recording *recording, const Problem *problem, Error *er
     return done;
 }
 
-Recording *recording_new(const Problem *problem, bool any_size, Error *error) {
+Recording *recording_new(const Problem *problem, RecordingForm form, Error *error) {
     Recording *recording = NEW(Recording, 1);
-    if (record_network(recording, problem, any_size, error))
+    if (form == RECORD_GRAPH ? record_graph(recording, problem, error) : record_network(recording, problem, form == RECORD_NETWORK, error))
         return recording;
-    bool too_large = recording->network->gave_up;
+    bool too_large = recording->network && recording->network->gave_up;
     recording_free(recording);
-    if (!too_large)
-        return NULL;
-    recording = NEW(Recording, 1);
-    if (record_graph(recording, problem, error))
-        return recording;
-    recording_free(recording);
-    return error->kind == ERROR_UNSTAGEABLE ? recording_new(problem, true, error) : NULL;
+    recording = too_large ? recording_new(problem, RECORD_GRAPH, error) : NULL;
+    return too_large && !recording && error->kind == ERROR_UNSTAGEABLE ? recording_new(problem, RECORD_NETWORK, error) : recording;
 }
 
 void recording_free(Recording *recording) {

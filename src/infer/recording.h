@@ -14,6 +14,8 @@ typedef struct Recording {
     bool has_split;
 } Recording;
 
-/* With `any_size`, it is a network however large the model is. */
-Recording *recording_new(const Problem *problem, bool any_size, Error *error);
+/* RECORD_EITHER gives a network, but for a large model whose choices are all continuous. */
+typedef enum RecordingForm { RECORD_EITHER, RECORD_NETWORK, RECORD_GRAPH } RecordingForm;
+
+Recording *recording_new(const Problem *problem, RecordingForm form, Error *error);
 void recording_free(Recording *recording);

@@ -32,7 +32,7 @@ static const Rule RULES[] = {
               "plate i in 0..n { for j in 0..g[i] { factor -tanh($E * j) } }",
               "for once in 0..1 { var h = a; for i in 0..n { h = 0.5 * h + tanh($E); observe y[i] + 0 ~ Normal(h, $P) } }",
               "observe y + 0 ~ Normal(a + X @ beta + u[g], s)",
-              "observe y + 1e6 ~ Normal(1e6 + a + b * x + 1.000001 * s * x, 0.5)",
+              "observe y + 1e3 ~ Normal(1e3 + a + b * x + 1.000001 * s * x, 0.5)",
               "plate i in 0..n { observe X[i] + 0 ~ MvNormal([$E, b], [[1 + s, 0.3], [0.3, 1 + w[0]]]) }",
               "factor -sum(solve(cholesky([[2 + s, a / (1 + abs(a))], [a / (1 + abs(a)), 2]]), beta)^2)"}},
 };

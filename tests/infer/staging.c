@@ -13,10 +13,26 @@ typedef struct Reference {
     Trace trace;
 } Reference;
 
+/* Every choice goes to NUTS, so that the walker's choices are the plan's inputs. */
+static Staged *stage_all(const TestModel *model, RecordingForm form, unsigned passes, Error *error) {
+    Recording *recording = recording_new(&model->problem, form, error);
+    if (!recording)
+        return NULL;
+    if (recording->network)
+        network_assign(recording->network, TREAT_BY_NUTS, TREAT_BY_SUMMING, false);
+    return staged_new(recording, passes, SIZE_MAX, error);
+}
+
+static void free_all(Staged *staged) {
+    Recording *recording = (Recording *)staged->recording;
+    staged_free(staged);
+    recording_free(recording);
+}
+
 static double walk(Reference *reference, const double *position, const char *source) {
     Error error;
-    cr_assert(
-        trace_from_position(&reference->trace, &reference->session, &reference->origin, position, &error),
+    Placer placer = placer_at(position);
+ cr_assert(trace_run(&reference->trace, &reference->session, &reference->origin, &placer.chooser, &error),
         "%s in\n%s", error.message, source);
     cr_assert(!reference->trace.violations, "%s", source);
     return trace_log_joint(&reference->trace);
@@ -28,14 +44,14 @@ static void compare_outputs(Reference *reference, const Staged *staged, Evaluato
     Draw draw;
     Error error;
     cr_assert(recorder_record_trace(&recorder, &reference->trace, &draw, &error));
-    cr_assert_eq(draw.count, staged->recorded.values.count);
+    cr_assert_eq(draw.count, staged->recording->recorded.values.count);
     double *outputs = NEW(double, draw.count);
     Value *values = NEW(Value, draw.count);
     evaluator_outputs(evaluator, position, outputs);
     staged_fill(staged, outputs, values);
     for (size_t index = 0; index < draw.count; index++) {
         double wanted = value_to_double(draw.values[index]);
-        cr_assert_str_eq(draw.quantities[index].name, staged->recorded.quantities.items[index].name);
+        cr_assert_str_eq(draw.quantities[index].name, staged->recording->recorded.quantities.items[index].name);
         cr_assert_float_eq(value_to_double(values[index]), wanted, 1e-10 * (1 + fabs(wanted)), "%s in\n%s",
                            draw.quantities[index].name, source);
     }
@@ -67,9 +83,8 @@ static void compare_gradient(Reference *reference, const double *position, const
 
 static void compare(const char *source, unsigned passes, uint64_t seed) {
     TestModel *model = test_model_new(source);
-    Warnings warnings = {0};
     Error error;
-    Staged *staged = staged_new(&model->problem, passes, &warnings, &error);
+    Staged *staged = stage_all(model, seed % 2 ? RECORD_NETWORK : RECORD_GRAPH, passes, &error);
     cr_assert(staged, "%s in\n%s", error.message, source);
     Reference reference = {0};
     session_open(&reference.session, &model->problem, NULL);
@@ -93,8 +108,7 @@ static void compare(const char *source, unsigned passes, uint64_t seed) {
     trace_free(&reference.trace);
     walker_free(&reference.origin);
     session_close(&reference.session);
-    staged_free(staged);
-    free(warnings.items);
+    free_all(staged);
     test_model_free(model);
 }
 
@@ -116,7 +130,7 @@ Test(staging, branches_on_choices_merge_families_records_and_returns) {
         "var t = 0\nfor k in 0..9 { if a * k > b { t += a } }\nfactor -t^2",
         "if a > 0 { observe 1 ~ Normal(a, 1) as y } else { observe 1 ~ Cauchy(b, 1) as y }",
         "factor if a > 0 then sqrt(a) else 2 * a",
-        "let c = b\nlet f = if a > 0 then fn(z) => z else fn(z) => z\nfactor -c^2",
+        "fn by(k) { pure fn(z) => k * z }\nlet f = if a > 0 then by(a) else by(2)\nfactor -f(b)^2", "factor [[1, a], [b, 2]][a > 0, 1] + [a, b, 3, 4][floor(2 * tanh(b)) + 2]",
         "if a > 50 { factor [1][3] }\nfactor -b^2",
         "if a < 50 { factor -a^2 } else { require false, \"never\" }",
     };
@@ -136,12 +150,11 @@ static PlanFacts facts_of(const char *body, size_t rows) {
                   "sample a ~ Normal(0, 1)\nsample b ~ Normal(0, 1)\n%s\n",
                   rows, body);
     TestModel *model = test_model_new(source.bytes);
-    Warnings warnings = {0};
     Error error;
-    Staged *staged = staged_new(&model->problem, PASS_ALL, &warnings, &error);
+    Staged *staged = stage_all(model, RECORD_EITHER, PASS_ALL, &error);
     cr_assert(staged, "%s", error.message);
     PlanFacts facts = plan_facts(staged->plan);
-    staged_free(staged);
+    free_all(staged);
     test_model_free(model);
     buffer_free(&source);
     return facts;
@@ -170,7 +183,7 @@ Test(staging, what_has_no_fixed_graph_is_refused_by_name) {
         {"if a > 0 { sample c ~ Normal(0, 1) }", "one arm"},
         {"var t = a\nwhile t < 9 { t += 1 }", "how often"},
         {"factor sum(0..floor(a))", "size"},
-        {"factor [1, 2][a > 0]", "index"},
+        {"factor sum([[1], [2, 3]][a > 0])", "different kinds or shapes"},
         {"fn down(z) { pure if z < 0 then z else down(z - 1) }\nfactor down(a)", "how far"},
         {"factor sum(if a > 0 then [1] else [1, 2])", "different kinds or shapes"},
     };
@@ -178,9 +191,8 @@ Test(staging, what_has_no_fixed_graph_is_refused_by_name) {
         Buffer source = {0};
         buffer_format(&source, "sample a ~ Normal(0, 1)\n%s\n", CASES[index][0]);
         TestModel *model = test_model_new(source.bytes);
-        Warnings warnings = {0};
-        Error error;
-        cr_assert_null(staged_new(&model->problem, PASS_ALL, &warnings, &error), "%s", source.bytes);
+            Error error;
+        cr_assert_null(stage_all(model, RECORD_GRAPH, PASS_ALL, &error), "%s", source.bytes);
         cr_assert_eq(error.kind, ERROR_UNSTAGEABLE, "%s", error.message);
         cr_assert(strstr(error.message, CASES[index][1]), "%s", error.message);
         cr_assert_geq(span_position(error.span).line, 2);
