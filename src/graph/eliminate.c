@@ -117,7 +117,7 @@ static bool sum_out(Eliminator *eliminator, uint32_t variable, const Scope *scop
     Scope own = EMPTY_SCOPE;
     for (uint32_t member = 0; member < scope->count; member++)
         scope_join(scope->variables[member] == variable ? &own : &given, network, &scope->variables[member],
-                  1);
+                   1);
     Real *joint = tabulation_new_table(tabulation, 2 * scope->size + given.size, site, error);
     if (!joint)
         return false;

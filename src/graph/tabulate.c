@@ -116,7 +116,7 @@ static bool replay_gate(Tabulation *tabulation, uint32_t id, Error *error) {
         return true;
     for (uint32_t index = 0; index < gate->count; index++)
         if (!scope_join_kept(&scope, tabulation->scopes, tabulation->network,
-                            tabulation->tables[gate_operands(circuit, gate)[index].symbol].scope))
+                             tabulation->tables[gate_operands(circuit, gate)[index].symbol].scope))
             return tabulation_fail_wide(tabulation, gate->site, error);
     if (scope.count)
         return tabulate_gate(tabulation, id, &scope, error);

@@ -27,7 +27,8 @@ static bool does_not_fit(const Error *error) {
 /* It walks the model at most once; a refusal is remembered. */
 static bool record(Sampler *sampler, bool any_size, Error *error) {
     if (!sampler->recording && !does_not_fit(&sampler->refusal))
-        sampler->recording = recording_new(sampler->problem, any_size ? RECORD_NETWORK : RECORD_EITHER, &sampler->refusal);
+        sampler->recording =
+            recording_new(sampler->problem, any_size ? RECORD_NETWORK : RECORD_EITHER, &sampler->refusal);
     if (!sampler->recording)
         *error = sampler->refusal;
     return sampler->recording;

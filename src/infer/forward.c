@@ -99,7 +99,8 @@ bool problem_check_prior(const Problem *problem, uint64_t seed, Warnings *warnin
         sound = chain->step(chain, error);
     sound = sound && session_check_used(session, error);
     warnings_append(warnings, &session->world.warnings);
-    warn_left_out(problem->model.program, warnings);
+    if (sound)
+        warn_left_out(problem->model.program, warnings);
     chain->free(chain);
     return sound;
 }

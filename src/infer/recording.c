@@ -45,12 +45,15 @@ static bool record_graph(Recording *recording, const Problem *problem, Error *er
 
 Recording *recording_new(const Problem *problem, RecordingForm form, Error *error) {
     Recording *recording = NEW(Recording, 1);
-    if (form == RECORD_GRAPH ? record_graph(recording, problem, error) : record_network(recording, problem, form == RECORD_NETWORK, error))
+    if (form == RECORD_GRAPH ? record_graph(recording, problem, error)
+                             : record_network(recording, problem, form == RECORD_NETWORK, error))
         return recording;
     bool too_large = recording->network && recording->network->gave_up;
     recording_free(recording);
     recording = too_large ? recording_new(problem, RECORD_GRAPH, error) : NULL;
-    return too_large && !recording && error->kind == ERROR_UNSTAGEABLE ? recording_new(problem, RECORD_NETWORK, error) : recording;
+    return too_large && !recording && error->kind == ERROR_UNSTAGEABLE
+               ? recording_new(problem, RECORD_NETWORK, error)
+               : recording;
 }
 
 void recording_free(Recording *recording) {

@@ -130,6 +130,8 @@ static bool follow_path(Walker *walker, const Node *path, Value *operands, size_
     bool picks_field = path->kind == NODE_FIELD || (has_fields && is_text_index(path));
     if (picks_field)
         *name = path->kind == NODE_FIELD ? path->name : indices[0].text;
+    if (picks_field && path->kind == NODE_INDEX)
+        indices[0] = NO_VALUE; /* its place is where a later key goes */
     Value next = NO_VALUE;
     if (picks_field ? !value_field(walker->world, operands[0], *name, &next, error)
                     : !value_index(walker, path, operands[0], indices, path->count - 1, &next, error))

@@ -75,6 +75,8 @@ static const Source *read_file(Resolver *resolver, const Node *node, const char 
                  : buffer_read_file(&text, path, SOURCE_SIZE_LIMIT, resolver->error))
         source = import_keep_source(resolver->program, (Source){path, buffer_string(&text), text.length},
                                     resolver->error);
+    else if (!importer)
+        error_hint(resolver->error, "the path is taken from the folder of the file that imports it");
     buffer_free(&text);
     if (source)
         VECTOR_PUSH(resolver->program->sources, source);

@@ -4,7 +4,7 @@
 Test(summary, a_stored_run_prints_as_it_did) {
     Shell shell = shell_open();
     ShellResult first = shell_succeed(&shell, "prob examples/coin.prob --seed 18446744073709551615");
-    EXPECT_HAS(first.out, "nuts");
+    EXPECT_HAS(first.out, "exact");
     EXPECT_HAS(first.out, "seed 18446744073709551615");
     EXPECT_HAS(first.out, "94% HDI");
     cr_expect_str_eq(first.err, "Stored as run 1 in coin.trace\n");

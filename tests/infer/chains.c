@@ -20,7 +20,11 @@ typedef struct Run {
 
 static Run run_open(const char *source, Method method) {
     Run run = {test_model_new(source),
-               {.method = method == METHOD_WALKING ? METHOD_MH : method, .seed = 7, .chains = 1, .warmup = WARMUP_BY_METHOD, .thin = 1},
+               {.method = method == METHOD_WALKING ? METHOD_MH : method,
+                .seed = 7,
+                .chains = 1,
+                .warmup = WARMUP_BY_METHOD,
+                .thin = 1},
                NULL};
     Warnings warnings = {0};
     Error error;
@@ -74,8 +78,8 @@ static void expect_mean(const char *source, Method method, size_t draws, double 
         squares += gap * gap;
     }
     double standard_error = sqrt((squares - sum * sum / BATCHES) / (BATCHES - 1) / BATCHES);
-    cr_expect_lt(standard_error, useful_error, "error %g by %s in\n%s", standard_error, method_name(run.settings.method),
-                 source);
+    cr_expect_lt(standard_error, useful_error, "error %g by %s in\n%s", standard_error,
+                 method_name(run.settings.method), source);
     cr_expect_leq(fabs(sum / BATCHES), 5 * standard_error, "%g against %g by %s in\n%s",
                   wanted + sum / BATCHES, wanted, method_name(run.settings.method), source);
     chain->free(chain);
@@ -109,7 +113,8 @@ Test(chains, nuts_finds_known_means) {
 
 Test(chains, metropolis_on_the_walker_finds_known_means) {
     for (size_t index = 0; index < COUNT_OF(CONTINUOUS); index++)
-        expect_mean(CONTINUOUS[index].source, METHOD_WALKING, 8000, CONTINUOUS[index].mean, CONTINUOUS[index].useful_error);
+        expect_mean(CONTINUOUS[index].source, METHOD_WALKING, 8000, CONTINUOUS[index].mean,
+                    CONTINUOUS[index].useful_error);
 }
 
 Test(chains, metropolis_finds_known_means) {
@@ -148,7 +153,8 @@ static const Known IRREGULAR[] = {
 
 static void expect_irregular_means(Method method) {
     for (size_t index = 0; index < COUNT_OF(IRREGULAR); index++)
-        expect_mean(IRREGULAR[index].source, method, index + 1 < COUNT_OF(IRREGULAR) ? 12000 : 400, IRREGULAR[index].mean, IRREGULAR[index].useful_error);
+        expect_mean(IRREGULAR[index].source, method, index + 1 < COUNT_OF(IRREGULAR) ? 12000 : 400,
+                    IRREGULAR[index].mean, IRREGULAR[index].useful_error);
 }
 
 Test(chains, metropolis_is_right_where_the_structure_varies) {
@@ -188,8 +194,8 @@ static void expect_exact_resume(const char *source, Method method) {
         whole->save(whole, &checkpoint);
         Chain *resumed = start(&run, &(Cursor){.bytes = checkpoint.bytes, .left = checkpoint.length}, 0);
         for (int draw = 0; draw < 60; draw++)
-            cr_assert_eq(next_result(whole), next_result(resumed), "%s, stopped at %zu", method_name(run.settings.method),
-                         stops[stop]);
+            cr_assert_eq(next_result(whole), next_result(resumed), "%s, stopped at %zu",
+                         method_name(run.settings.method), stops[stop]);
         cr_assert_eq(whole->rejections, resumed->rejections);
         Error error;
         cr_assert_null(sampler_chain(
@@ -207,7 +213,8 @@ Test(chains, a_checkpoint_goes_on_with_the_same_bits) {
     expect_exact_resume(smooth, METHOD_NUTS);
     expect_exact_resume(smooth, METHOD_MH);
     expect_exact_resume(smooth, METHOD_WALKING);
-    const char *mixed = "sample m ~ Normal(0, 1)\nsample z[0..3] ~ Binomial(40, 0.1)\nobserve [1, 5, 9] ~ Normal(m + z, 1)\nsample next ~ Normal(0, m)\npure next + z[1]";
+    const char *mixed = "sample m ~ Normal(0, 1)\nsample z[0..3] ~ Binomial(40, 0.1)\nobserve [1, 5, 9] ~ "
+                        "Normal(m + z, 1)\nsample next ~ Normal(0, m)\npure next + z[1]";
     expect_exact_resume(mixed, METHOD_NUTS);
     expect_exact_resume(mixed, METHOD_GIBBS);
     expect_exact_resume("sample p ~ Beta(1, 1)\nobserve 1 ~ Bernoulli(p)\npure p + 0", METHOD_EXACT);
@@ -224,14 +231,18 @@ Test(chains, auto_picks_by_the_model) {
         Method method;
     } CASES[] = {
         {"sample x ~ Normal(0, 1)\nobserve 1 ~ Cauchy(x, 1)", "continuous", METHOD_NUTS},
-        {"sample x ~ Normal(0, 1)\nsample k ~ Poisson(x^2)\nobserve 1 ~ Cauchy(x, 1)", "continuous", METHOD_NUTS},
-        {"sample x ~ Normal(0, 1)\nsample z ~ Bernoulli(0.5)\nobserve 1 ~ Normal(x + z, 1)", "summed out", METHOD_NUTS},
-        {"sample x ~ Normal(0, 1)\nsample k ~ Poisson(1)\nobserve 1 ~ Normal(x + k, 1)", "to sum over (line 2)", METHOD_GIBBS},
+        {"sample x ~ Normal(0, 1)\nsample k ~ Poisson(x^2)\nobserve 1 ~ Cauchy(x, 1)", "continuous",
+         METHOD_NUTS},
+        {"sample x ~ Normal(0, 1)\nsample z ~ Bernoulli(0.5)\nobserve 1 ~ Normal(x + z, 1)", "summed out",
+         METHOD_NUTS},
+        {"sample x ~ Normal(0, 1)\nsample k ~ Poisson(1)\nobserve 1 ~ Normal(x + k, 1)",
+         "to sum over (line 2)", METHOD_GIBBS},
         {"sample k ~ Poisson(1)\nsample x[0..k] ~ Normal(0, 1)", "(line 2)", METHOD_MH},
         {"sample x ~ Normal(0, 1)\nobserve 1 ~ Normal(x, 1)", "conjugate", METHOD_EXACT},
         {"sample z ~ Bernoulli(0.5)\nobserve 1 ~ Normal(z, 1)", "every run is listed", METHOD_EXACT},
         {"sample z[0..40] ~ Bernoulli(0.5)\nobserve ones(40) ~ Normal(z, 1)", "summed out", METHOD_EXACT},
-        {"sample z[0..40] ~ Bernoulli(0.5)\nobserve 9 ~ Normal(sum(z), 1)", "too many discrete outcomes", METHOD_GIBBS},
+        {"sample z[0..40] ~ Bernoulli(0.5)\nobserve 9 ~ Normal(sum(z), 1)", "too many discrete outcomes",
+         METHOD_GIBBS},
         {"sample x ~ Normal(0, 1)\ncondition x > 1", "wall", METHOD_MH},
         {"pure 1", "every run is listed", METHOD_EXACT},
     };

@@ -32,8 +32,8 @@ static void free_all(Staged *staged) {
 static double walk(Reference *reference, const double *position, const char *source) {
     Error error;
     Placer placer = placer_at(position);
- cr_assert(trace_run(&reference->trace, &reference->session, &reference->origin, &placer.chooser, &error),
-        "%s in\n%s", error.message, source);
+    cr_assert(trace_run(&reference->trace, &reference->session, &reference->origin, &placer.chooser, &error),
+              "%s in\n%s", error.message, source);
     cr_assert(!reference->trace.violations, "%s", source);
     return trace_log_joint(&reference->trace);
 }
@@ -51,7 +51,8 @@ static void compare_outputs(Reference *reference, const Staged *staged, Evaluato
     staged_fill(staged, outputs, values);
     for (size_t index = 0; index < draw.count; index++) {
         double wanted = value_to_double(draw.values[index]);
-        cr_assert_str_eq(draw.quantities[index].name, staged->recording->recorded.quantities.items[index].name);
+        cr_assert_str_eq(draw.quantities[index].name,
+                         staged->recording->recorded.quantities.items[index].name);
         cr_assert_float_eq(value_to_double(values[index]), wanted, 1e-10 * (1 + fabs(wanted)), "%s in\n%s",
                            draw.quantities[index].name, source);
     }
@@ -130,7 +131,8 @@ Test(staging, branches_on_choices_merge_families_records_and_returns) {
         "var t = 0\nfor k in 0..9 { if a * k > b { t += a } }\nfactor -t^2",
         "if a > 0 { observe 1 ~ Normal(a, 1) as y } else { observe 1 ~ Cauchy(b, 1) as y }",
         "factor if a > 0 then sqrt(a) else 2 * a",
-        "fn by(k) { pure fn(z) => k * z }\nlet f = if a > 0 then by(a) else by(2)\nfactor -f(b)^2", "factor [[1, a], [b, 2]][a > 0, 1] + [a, b, 3, 4][floor(2 * tanh(b)) + 2]",
+        "fn by(k) { pure fn(z) => k * z }\nlet f = if a > 0 then by(a) else by(2)\nfactor -f(b)^2",
+        "factor [[1, a], [b, 2]][a > 0, 1] + [a, b, 3, 4][floor(2 * tanh(b)) + 2]",
         "if a > 50 { factor [1][3] }\nfactor -b^2",
         "if a < 50 { factor -a^2 } else { require false, \"never\" }",
     };
@@ -191,7 +193,7 @@ Test(staging, what_has_no_fixed_graph_is_refused_by_name) {
         Buffer source = {0};
         buffer_format(&source, "sample a ~ Normal(0, 1)\n%s\n", CASES[index][0]);
         TestModel *model = test_model_new(source.bytes);
-            Error error;
+        Error error;
         cr_assert_null(stage_all(model, RECORD_GRAPH, PASS_ALL, &error), "%s", source.bytes);
         cr_assert_eq(error.kind, ERROR_UNSTAGEABLE, "%s", error.message);
         cr_assert(strstr(error.message, CASES[index][1]), "%s", error.message);

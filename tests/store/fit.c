@@ -53,7 +53,7 @@ static uint64_t digest(Run *run) {
 
 Test(fit, threads_change_no_bit_and_no_order) {
     static const char *const MODELS[] = {
-        "sample a ~ Normal(0, 1)\nsample b[0..3] ~ Normal(a, 1)\n",
+        "sample a ~ Normal(0, 1)\nsample b[0..3] ~ Normal(a, 1)\nobserve ones(3) ~ Cauchy(b, 1)\n",
         "sample n ~ Poisson(3)\nfor i in 0..n { sample x ~ Normal(0, 1) }\n",
     };
     for (size_t model = 0; model < COUNT_OF(MODELS); model++) {
