@@ -9,6 +9,8 @@
 #include <string.h>
 
 enum { MOST_STARTS = 20, MOST_INVALID_DRAWS = 100000 };
+/* In more dimensions the higher point may only be deeper in a funnel. */
+enum { MOST_SCOUTED = 100, FAR_HIGHER = 20 };
 enum { SWEEP_STREAM = 1, COMPLETION_STREAM }; /* as particles of a key; NUTS has the first */
 
 typedef struct StagedChain {
@@ -18,9 +20,10 @@ typedef struct StagedChain {
     State state; /* if there is a network */
     Sweeper sweeper;
     Evaluator *evaluator;
+    NutsSettings settings;
     Nuts *nuts;
     RandomKey key; /* its draw counts rounds, of which a step makes one more for each invalid draw */
-    uint64_t steps, warmup;
+    uint64_t steps;
     size_t input_count;
     double *inputs, *gradient, *outputs;
     Value *values;
@@ -95,13 +98,71 @@ static bool complete(StagedChain *chain, bool *valid, Error *error) {
                           valid, error);
 }
 
+static bool can_start_at(StagedChain *chain, const Trace *trace) {
+    const Staged *staged = chain->staged;
+    bool needs_whole_run = staged->stepped.count || !staged->elimination.buckets.count;
+    if ((trace->violations && needs_whole_run) ||
+        !(staged->network ? state_take_trace(&chain->state, trace) : trace_to_position(trace, chain->inputs)))
+        return false;
+    if (staged->network) {
+        state_read_inputs(&chain->state, TREAT_BY_NUTS, chain->inputs);
+        update_live_gates(chain);
+    }
+    if (!staged->dimension)
+        return isfinite(state_log_density(&chain->state));
+    bool finite = isfinite(evaluate(chain, chain->inputs, chain->gradient));
+    for (size_t index = 0; finite && index < staged->dimension; index++)
+        finite = isfinite(chain->gradient[index]);
+    return finite;
+}
+
+/* The first guess stops at the last choice, so that the walker seldom has to go over the data again. */
+static bool find_start(StagedChain *chain, uint64_t scout, Error *error) {
+    RandomKey key = {.seed = chain->key.seed, .chain = chain->key.chain, .draw = START_DRAW - scout};
+    Judge *judge = &chain->judge;
+    if (start_guess(&judge->trace, &judge->session, &judge->origin, key,
+                    chain->staged->recording->choice_count, error) &&
+        can_start_at(chain, &judge->trace))
+        return true;
+    for (; key.update < MOST_STARTS; key.update++) {
+        if (!start_search(&judge->trace, &judge->session, &judge->origin, key, error))
+            return false;
+        if (can_start_at(chain, &judge->trace))
+            return true;
+    }
+    error_set(error, NO_SPAN, "the gradient is not finite at any of %d starting points", MOST_STARTS);
+    return error_hint(
+        error, "look for `sqrt`, `log` or a power at 0, or use `--method mh`, which needs no gradient");
+}
+
+/* A start can lead to a local mode with no mass, as when a mixture's components merge. A first transition
+   climbs to the nearest mode, so it is also made from a second start, which takes over if it ends far higher.
+ */
+static bool send_scout(StagedChain *chain, Error *error) {
+    size_t dimension = chain->staged->dimension;
+    if (!dimension || dimension > MOST_SCOUTED || chain->staged->stepped.count)
+        return true;
+    Nuts *first = chain->nuts;
+    if (!find_start(chain, 1, error))
+        return false;
+    trace_clear(&chain->judge.trace);
+    chain->nuts = nuts_new(&chain->settings, chain->inputs);
+    bool moved = transition(chain, error);
+    bool takes_over = nuts_transition(chain->nuts).log_density >
+                      nuts_transition(first).log_density + FAR_HIGHER + 2 * (double)dimension;
+    nuts_free(takes_over ? first : chain->nuts);
+    chain->nuts = takes_over ? chain->nuts : first;
+    return moved;
+}
+
 static bool staged_step(Chain *self, Error *error) {
     StagedChain *chain = CONTAINER_OF(self, StagedChain, chain);
     const Staged *staged = chain->staged;
-    chain->judge.counts = chain->steps++ >= chain->warmup;
+    chain->judge.counts = chain->steps++ >= chain->settings.warmup;
     for (size_t round = 0; round < MOST_INVALID_DRAWS; round++) {
         bool valid = true;
         if ((chain->nuts && !transition(chain, error)) ||
+            (!chain->key.draw && !chain->judge.counts && !send_scout(chain, error)) ||
             (staged->stepped.count && !step_choices(chain, error)) ||
             (staged->network && chain->judge.counts && !complete(chain, &valid, error)))
             return false;
@@ -160,7 +221,8 @@ static void staged_save(const Chain *self, Buffer *checkpoint) {
         nuts_save(chain->nuts, checkpoint);
 }
 
-static bool load(StagedChain *chain, const NutsSettings *settings, Cursor *checkpoint, Error *error) {
+static bool load(StagedChain *chain, Cursor *checkpoint, Error *error) {
+    const NutsSettings *settings = &chain->settings;
     double *stepped = chain->inputs + chain->staged->dimension;
     chain_load_counts(&chain->chain, chain->judge.session.world.model->program, checkpoint);
     CURSOR_GET(checkpoint, chain->steps);
@@ -189,49 +251,12 @@ static void staged_chain_free(Chain *self) {
     free(chain);
 }
 
-static bool can_start_at(StagedChain *chain, const Trace *trace) {
-    const Staged *staged = chain->staged;
-    bool needs_whole_run = staged->stepped.count || !staged->elimination.buckets.count;
-    if ((trace->violations && needs_whole_run) ||
-        !(staged->network ? state_take_trace(&chain->state, trace) : trace_to_position(trace, chain->inputs)))
-        return false;
-    if (staged->network) {
-        state_read_inputs(&chain->state, TREAT_BY_NUTS, chain->inputs);
-        update_live_gates(chain);
-    }
-    if (!staged->dimension)
-        return isfinite(state_log_density(&chain->state));
-    bool finite = isfinite(evaluate(chain, chain->inputs, chain->gradient));
-    for (size_t index = 0; finite && index < staged->dimension; index++)
-        finite = isfinite(chain->gradient[index]);
-    return finite;
-}
-
-/* The first guess stops at the last choice, so that the walker seldom has to go over the data again. */
-static bool find_start(StagedChain *chain, Error *error) {
-    RandomKey key = {.seed = chain->key.seed, .chain = chain->key.chain, .draw = START_DRAW};
-    Judge *judge = &chain->judge;
-    if (start_guess(&judge->trace, &judge->session, &judge->origin, key,
-                    chain->staged->recording->choice_count, error) &&
-        can_start_at(chain, &judge->trace))
-        return true;
-    for (; key.update < MOST_STARTS; key.update++) {
-        if (!start_search(&judge->trace, &judge->session, &judge->origin, key, error))
-            return false;
-        if (can_start_at(chain, &judge->trace))
-            return true;
-    }
-    error_set(error, NO_SPAN, "the gradient is not finite at any of %d starting points", MOST_STARTS);
-    return error_hint(
-        error, "look for `sqrt`, `log` or a power at 0, or use `--method mh`, which needs no gradient");
-}
-
-static bool start(StagedChain *chain, const NutsSettings *settings, Error *error) {
-    if (chain->input_count && !find_start(chain, error))
+static bool start(StagedChain *chain, Error *error) {
+    if (chain->input_count && !find_start(chain, 0, error))
         return false;
     trace_clear(&chain->judge.trace);
-    if (settings->dimension)
-        chain->nuts = nuts_new(settings, chain->inputs);
+    if (chain->settings.dimension)
+        chain->nuts = nuts_new(&chain->settings, chain->inputs);
     return true;
 }
 
@@ -254,7 +279,7 @@ Chain *staged_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Er
         .staged = staged,
         .evaluator = staged->plan ? evaluator_new(staged->plan) : NULL,
         .key = {.seed = settings.seed, .chain = index},
-        .warmup = settings.warmup,
+        .settings = settings,
         .input_count = facts.input_count,
         .inputs = NEW(double, 2 * facts.input_count),
         .outputs = NEW(double, facts.output_count),
@@ -264,7 +289,7 @@ Chain *staged_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Er
         state_open(&chain->state, staged);
     if (staged->plan && !facts.input_count) /* the tables never change */
         evaluator_outputs(chain->evaluator, chain->inputs, chain->outputs);
-    return chain_if_ready(&chain->chain, judge_open(&chain->judge, sampler->problem, &chain->chain, error) &&
-                                             (checkpoint ? load(chain, &settings, checkpoint, error)
-                                                         : start(chain, &settings, error)));
+    return chain_if_ready(&chain->chain,
+                          judge_open(&chain->judge, sampler->problem, &chain->chain, error) &&
+                              (checkpoint ? load(chain, checkpoint, error) : start(chain, error)));
 }
