@@ -141,10 +141,10 @@ static Real append_linear(Graph *graph, const Reals *row) {
     return builder_append(graph, node, items, value);
 }
 
-/* In a short dot, each position gets a node of its own. */
+/* In a short dot, each position gets a node of its own, unless it is a sum of squares. */
 static Real dot_product(Graph *graph, Real left, Real right, size_t index, size_t count) {
     uint64_t serial = graph->serial;
-    if (!serial && count <= SHORT_DOT)
+    if (!serial && count <= SHORT_DOT && left.symbol != right.symbol)
         graph->serial = 1 + index;
     Real product = real_multiply(&graph->algebra, left, right);
     if (!serial)
