@@ -85,6 +85,8 @@ bool call_return(Walker *walker, Value value, Error *error) {
 /* A call stands as a statement where a block is waiting for it. */
 static bool leave(Walker *walker, Error *error) {
     Value value = stack_pop(walker);
+    if (walker->world->keeps_scope && !walker_frame(walker)->depth)
+        walker->last_frame = value_retain(walker->frame);
     value_replace(&walker->frame, value_retain(*frame_caller(walker_frame(walker))));
     if (!walker->frame.type) {
         cells_refresh(walker, &value);

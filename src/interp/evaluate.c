@@ -34,12 +34,11 @@ const Node *operand_node(const Node *node, size_t index) {
     return child->kind == NODE_CALL && linked_label(node, index) ? child->children[1] : child;
 }
 
-static Value make_closure(const Walker *walker, const Binding *binding) {
-    const Value *slots = frame_slots(walker_frame(walker));
-    Closure *closure = object_new(offsetof(Closure, captures), binding->function->capture_count);
-    closure->function = binding->function;
-    for (uint32_t index = 0; index < binding->function->capture_count; index++)
-        closure->captures[index] = value_retain(slots[binding->captures[index]]);
+Value closure_new(const Frame *frame, const Function *function, const uint32_t *captures) {
+    Closure *closure = object_new(offsetof(Closure, captures), function->capture_count);
+    closure->function = function;
+    for (uint32_t index = 0; index < function->capture_count; index++)
+        closure->captures[index] = value_retain(frame_slots(frame)[captures[index]]);
     return value_object(VALUE_CLOSURE, closure);
 }
 
@@ -58,7 +57,7 @@ static inline bool read_name(const Walker *walker, const Node *node, Value *valu
         *value = global_value(binding->slot);
         return true;
     case BINDING_FUNCTION:
-        *value = make_closure(walker, binding);
+        *value = closure_new(walker_frame(walker), binding->function, binding->captures);
         return true;
     default:
         *value = value_retain(frame_slots(walker_frame(walker))[binding->slot]);

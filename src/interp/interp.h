@@ -36,7 +36,8 @@ typedef struct World {
     AddressBook addresses;
     Dataset *dataset; /* the model's, and the defaults of its `data` statements */
     Warnings warnings;
-    Value texts; /* by id, those that a symbol may stand for */
+    Value texts;      /* by id, those that a symbol may stand for */
+    bool keeps_scope; /* a walk that has ended can still be inspected */
 } World;
 
 void world_open(World *world, const Model *model, Algebra *algebra);
@@ -76,6 +77,7 @@ typedef struct Walker {
     Value observed_cells; /* a bit a cell */
     Value replaced_cells; /* cell to the value of its site, where that is not the datum */
     Value result;
+    Value last_frame; /* at the end, if the world keeps the scope */
     const Node *result_node;
     struct Split *split;
     uint32_t steps, sites, open_returns;

@@ -127,6 +127,8 @@ bool error_too_many_steps(Error *error);
 bool walker_count_step(Walker *walker, Error *error);
 
 /* evaluate.c */
+/* `captures` are slots of `frame`. */
+Value closure_new(const Frame *frame, const Function *function, const uint32_t *captures);
 const Node *operand_node(const Node *node, size_t index);
 bool evaluate_operand(Walker *walker, const Node *node, size_t index, Value *value, Error *error);
 bool evaluate_direct(Walker *walker, const Node *node, Value *value, Error *error);

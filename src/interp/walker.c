@@ -30,6 +30,7 @@ Walker walker_fork(const Walker *walker) {
     value_retain(walker->observed_cells);
     value_retain(walker->replaced_cells);
     value_retain(walker->result);
+    value_retain(walker->last_frame);
     return *walker;
 }
 
@@ -40,6 +41,7 @@ void walker_free(Walker *walker) {
     value_release(walker->observed_cells);
     value_release(walker->replaced_cells);
     value_release(walker->result);
+    value_release(walker->last_frame);
     *walker = (Walker){0};
 }
 

@@ -105,6 +105,7 @@ typedef struct Declaration {
     Function *function;
     uint32_t copy_count;
     uint32_t *copy_from, *copy_to;
+    uint32_t *captures; /* as slots of the model's frame; NULL if some belong to a function's */
 } Declaration;
 
 typedef struct Loop {

@@ -111,6 +111,14 @@ static bool finish_use(Resolver *resolver, Use *use) {
     return true;
 }
 
+static uint32_t *slots_in_model(Resolver *resolver, const Frame *function) {
+    Frame *model = resolver->frames.items[0];
+    for (size_t index = 0; index < function->captures.count; index++)
+        if (function->captures.items[index]->owner != model)
+            return NULL;
+    return slots_of_captures(resolver, function, model);
+}
+
 static bool finish_frame(Resolver *resolver, Frame *frame) {
     frame->function->capture_count = (uint32_t)frame->captures.count;
     frame->function->capture_slots = slots_of_captures(resolver, frame, frame);
@@ -118,6 +126,7 @@ static bool finish_frame(Resolver *resolver, Frame *frame) {
         Arena *arena = &resolver->program->arena;
         Declaration *declaration = &frame->statement->declaration;
         size_t count = frame->copy_from.count;
+        declaration->captures = slots_in_model(resolver, frame);
         declaration->copy_count = (uint32_t)count;
         declaration->copy_from = arena_copy(arena, frame->copy_from.items, count, sizeof(uint32_t));
         declaration->copy_to = arena_copy(arena, frame->copy_to.items, count, sizeof(uint32_t));

@@ -30,5 +30,6 @@ void program_free(Program *program) {
     free(program->nodes.items);
     free(program->inputs.items);
     free(program->sources.items);
+    free(program->outer.items);
     *program = (Program){0};
 }

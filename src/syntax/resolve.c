@@ -309,6 +309,21 @@ static void add_globals(Resolver *resolver) {
     }
 }
 
+/* They count as imported, so that the program may define the same names again. */
+static void add_outer_names(Resolver *resolver) {
+    for (size_t index = 0; index < resolver->program->outer.count; index++) {
+        OuterName outer = resolver->program->outer.items[index];
+        Symbol *original = scope_add(resolver, (Symbol){.name = outer.name,
+                                                        .kind = SYMBOL_CONSTANT,
+                                                        .slot = scope_new_slot(resolver->scope),
+                                                        .callable = outer.callable});
+        scope_add(resolver, (Symbol){.name = outer.name,
+                                     .kind = SYMBOL_CONSTANT,
+                                     .callable = outer.callable,
+                                     .original = original});
+    }
+}
+
 static void resolver_free(Resolver *resolver) {
     for (size_t index = 0; index < resolver->frames.count; index++)
         frame_free(resolver->frames.items[index]);
@@ -333,6 +348,7 @@ bool resolve_program(Program *program, const Environment *environment, Error *er
     Scope model;
     scope_open(&resolver, &model, SCOPE_FILE, frame_new(&resolver, program->main, NULL));
     import_file_module(&resolver, program->main->span.source->name)->started = true;
+    add_outer_names(&resolver);
     bool resolved = resolve_file(&resolver, program->main->body) && capture_finish(&resolver);
     scope_close(&resolver);
     scope_close(&resolver);

@@ -22,6 +22,12 @@ typedef struct Environment {
     Importer *importer; /* NULL reads files */
 } Environment;
 
+/* A name that a program finds already defined, as when it runs inside another. */
+typedef struct OuterName {
+    const Text *name;
+    bool callable;
+} OuterName;
+
 /* Starts zeroed. Free it only once no error that points into it is needed, also after a failure. */
 typedef struct Program {
     Arena arena;
@@ -29,6 +35,7 @@ typedef struct Program {
     VECTOR(Node *) nodes;
     VECTOR(const Node *) inputs;    /* each NODE_DATA, in order */
     VECTOR(const Source *) sources; /* the model, then each imported file; no standard modules */
+    VECTOR(OuterName) outer;        /* may be filled before parsing; they take the first slots, in order */
 } Program;
 
 /* Both copy `name` and `text`. */
@@ -36,6 +43,11 @@ bool program_parse(Program *program, const Environment *environment, Source sour
 /* The program is `pure EXPRESSION`. Statements may come before the expression. */
 bool program_parse_expression(Program *program, const Environment *environment, Source source, Error *error);
 void program_free(Program *program);
+
+typedef enum EntryKind { ENTRY_BLANK, ENTRY_UNFINISHED, ENTRY_EXPRESSION, ENTRY_STATEMENTS } EntryKind;
+
+/* What a text that was typed at a prompt is meant as, whether or not it is sound. */
+EntryKind entry_classify(Source source);
 
 /* The operator as it is written. */
 const char *operator_text(Operator operation);

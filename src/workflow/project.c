@@ -204,11 +204,13 @@ static bool bind_expression(Project *project, const char *text, Error *error) {
            dataset_bind(project->dataset, name, value, name_assignment("--set", parts).text, error);
 }
 
-static bool parse_file(Project *project, const char *path, Importer *importer, Error *error) {
+static bool parse_file(Project *project, const ProjectRequest *request, Importer *importer, Error *error) {
+    const char *path = request->path;
     Environment environment = environment_of(project);
     environment.importer = importer;
     Buffer text = {0};
-    bool parsed = buffer_read_file(&text, path, SOURCE_SIZE_LIMIT, error) &&
+    buffer_append_string(&text, request->text ? request->text : "");
+    bool parsed = (request->text || buffer_read_file(&text, path, SOURCE_SIZE_LIMIT, error)) &&
                   program_parse(&project->program, &environment,
                                 (Source){path, buffer_string(&text), text.length}, error);
     buffer_free(&text);
@@ -269,7 +271,7 @@ static bool bind_request(Project *project, const ProjectRequest *request, Error 
 }
 
 bool project_open(Project *project, const ProjectRequest *request, Error *error) {
-    return (request->path ? parse_file(project, request->path, NULL, error)
+    return (request->path ? parse_file(project, request, NULL, error)
                           : parse_expression(project, request, error)) &&
            bind_request(project, request, error);
 }
@@ -326,7 +328,7 @@ bool project_open_run(Project *project, Run *run, const ProjectRequest *changes,
     StoredImporter importer = {{read_stored_import}, &recipe, request.path != NULL};
     Environment environment = environment_of(project);
     environment.importer = &importer.importer;
-    if (request.path ? !parse_file(project, request.path, &importer.importer, error)
+    if (request.path ? !parse_file(project, &request, &importer.importer, error)
                      : !program_parse(&project->program, &environment, *recipe.sources[0], error))
         return false;
     ProjectRequest joined = request;

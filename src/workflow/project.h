@@ -8,6 +8,7 @@ typedef VECTOR(const char *) Words;
 /* What it points to must outlive the project. */
 typedef struct ProjectRequest {
     const char *path;       /* of the model */
+    const char *text;       /* if given, it stands for what the file holds */
     const char *expression; /* stands for the model if there is no path */
     const char *encoding;   /* of the data files; NULL for UTF-8 */
     Strings data;           /* each FILE or NAME=FILE */
