@@ -1,90 +1,7 @@
 /* Each method against answers that are known in closed form, and against itself across a checkpoint. */
-#include "../support/model.h"
-#include "infer/method.h"
-#include "infer/staged.h"
+#include "run.h"
 
-#include <criterion/criterion.h>
-#include <math.h>
 #include <string.h>
-
-enum { BATCHES = 40 };
-
-typedef struct Run {
-    TestModel *model;
-    Settings settings;
-    Sampler *sampler;
-} Run;
-
-/* `mh` as it runs where a model cannot be staged. */
-#define METHOD_WALKING ((Method)(METHOD_PRIOR + 1))
-
-static Run run_open(const char *source, Method method) {
-    Run run = {test_model_new(source),
-               {.method = method == METHOD_WALKING ? METHOD_MH : method,
-                .seed = 7,
-                .chains = 1,
-                .warmup = WARMUP_BY_METHOD,
-                .thin = 1},
-               NULL};
-    Warnings warnings = {0};
-    Error error;
-    run.sampler = sampler_prepare(&run.model->problem, &run.settings, &warnings, &error);
-    cr_assert(run.sampler, "%s in\n%s", error.message, source);
-    free(warnings.items);
-    if (method == METHOD_WALKING) {
-        staged_free(run.sampler->staged);
-        run.sampler->staged = NULL;
-    }
-    return run;
-}
-
-static void run_close(Run *run) {
-    sampler_free(run->sampler);
-    test_model_free(run->model);
-}
-
-static Chain *start(const Run *run, Cursor *checkpoint, size_t steps) {
-    Error error;
-    Chain *chain = sampler_chain(run->sampler, 0, checkpoint, &error);
-    cr_assert(chain, "%s", error.message);
-    for (size_t step = 0; step < steps; step++)
-        cr_assert(chain->step(chain, &error), "%s", error.message);
-    return chain;
-}
-
-static double next_result(Chain *chain) {
-    Error error;
-    Draw draw;
-    if (!chain->step(chain, &error) || !chain->draw(chain, &draw, &error))
-        cr_assert_fail("%s", error.message);
-    for (size_t index = 0; index < draw.count; index++)
-        if (!strcmp(draw.quantities[index].name, "result"))
-            return value_to_double(draw.values[index]);
-    return NAN;
-}
-
-/* The tolerance is five standard errors by batch means, and the error must be small enough to tell. */
-static void expect_mean(const char *source, Method method, size_t draws, double wanted, double useful_error) {
-    Run run = run_open(source, method);
-    Chain *chain = start(&run, NULL, run.settings.warmup);
-    size_t batch_size = draws / BATCHES;
-    double sum = 0;
-    double squares = 0;
-    for (size_t batch = 0; batch < BATCHES; batch++) {
-        double gap = 0;
-        for (size_t draw = 0; draw < batch_size; draw++)
-            gap += (next_result(chain) - wanted) / (double)batch_size;
-        sum += gap;
-        squares += gap * gap;
-    }
-    double standard_error = sqrt((squares - sum * sum / BATCHES) / (BATCHES - 1) / BATCHES);
-    cr_expect_lt(standard_error, useful_error, "error %g by %s in\n%s", standard_error,
-                 method_name(run.settings.method), source);
-    cr_expect_leq(fabs(sum / BATCHES), 5 * standard_error, "%g against %g by %s in\n%s",
-                  wanted + sum / BATCHES, wanted, method_name(run.settings.method), source);
-    chain->free(chain);
-    run_close(&run);
-}
 
 typedef struct Known {
     const char *source;
@@ -173,26 +90,27 @@ Test(chains, the_prior_simulates_observations_and_leaves_out_factors) {
 }
 
 Test(chains, a_new_line_leaves_the_other_prior_draws_alone) {
-    Run before = run_open("sample x ~ Normal(0, 1)\npure x + 0", METHOD_PRIOR);
-    Run after = run_open("sample extra ~ Gamma(2, 2)\nsample x ~ Normal(0, 1)\npure x + 0", METHOD_PRIOR);
-    Chain *first = start(&before, NULL, 0);
-    Chain *second = start(&after, NULL, 0);
+    Trial before = trial_open("sample x ~ Normal(0, 1)\npure x + 0", METHOD_PRIOR);
+    Trial after = trial_open("sample extra ~ Gamma(2, 2)\nsample x ~ Normal(0, 1)\npure x + 0", METHOD_PRIOR);
+    Chain *first = trial_start(&before, NULL, 0);
+    Chain *second = trial_start(&after, NULL, 0);
     for (int draw = 0; draw < 5; draw++)
         cr_assert_eq(next_result(first), next_result(second));
     first->free(first);
     second->free(second);
-    run_close(&before);
-    run_close(&after);
+    trial_close(&before);
+    trial_close(&after);
 }
 
 static void expect_exact_resume(const char *source, Method method) {
-    Run run = run_open(source, method);
+    Trial run = trial_open(source, method);
     const size_t stops[] = {0, 1, 37, run.settings.warmup + 3};
     for (size_t stop = 0; stop < COUNT_OF(stops); stop++) {
-        Chain *whole = start(&run, NULL, stops[stop]);
+        Chain *whole = trial_start(&run, NULL, stops[stop]);
         Buffer checkpoint = {0};
         whole->save(whole, &checkpoint);
-        Chain *resumed = start(&run, &(Cursor){.bytes = checkpoint.bytes, .left = checkpoint.length}, 0);
+        Chain *resumed =
+            trial_start(&run, &(Cursor){.bytes = checkpoint.bytes, .left = checkpoint.length}, 0);
         for (int draw = 0; draw < 60; draw++)
             cr_assert_eq(next_result(whole), next_result(resumed), "%s, stopped at %zu",
                          method_name(run.settings.method), stops[stop]);
@@ -204,7 +122,7 @@ static void expect_exact_resume(const char *source, Method method) {
         resumed->free(resumed);
         buffer_free(&checkpoint);
     }
-    run_close(&run);
+    trial_close(&run);
 }
 
 Test(chains, a_checkpoint_goes_on_with_the_same_bits) {
@@ -247,17 +165,17 @@ Test(chains, auto_picks_by_the_model) {
         {"pure 1", "every run is listed", METHOD_EXACT},
     };
     for (size_t index = 0; index < COUNT_OF(CASES); index++) {
-        Run run = run_open(CASES[index].source, METHOD_AUTO);
+        Trial run = trial_open(CASES[index].source, METHOD_AUTO);
         cr_expect_eq(run.settings.method, CASES[index].method);
         cr_expect(strstr(sampler_reason(run.sampler), CASES[index].reason), "%s",
                   sampler_reason(run.sampler));
-        run_close(&run);
+        trial_close(&run);
     }
 }
 
 Test(chains, an_error_in_a_branch_stops_nuts_once_the_branch_is_taken) {
-    Run run = run_open("sample x ~ Normal(0, 3)\nif x > 4 { require false, \"too far\" }", METHOD_NUTS);
-    Chain *chain = start(&run, NULL, 0);
+    Trial run = trial_open("sample x ~ Normal(0, 3)\nif x > 4 { require false, \"too far\" }", METHOD_NUTS);
+    Chain *chain = trial_start(&run, NULL, 0);
     Error error;
     size_t steps = 0;
     while (steps < 5000 && chain->step(chain, &error))
@@ -265,5 +183,5 @@ Test(chains, an_error_in_a_branch_stops_nuts_once_the_branch_is_taken) {
     cr_assert_lt(steps, 5000);
     cr_assert_str_eq(error.message, "too far");
     chain->free(chain);
-    run_close(&run);
+    trial_close(&run);
 }

@@ -35,6 +35,18 @@ static const Rule RULES[] = {
               "observe y + 1e3 ~ Normal(1e3 + a + b * x + 1.000001 * s * x, 0.5)",
               "plate i in 0..n { observe X[i] + 0 ~ MvNormal([$E, b], [[1 + s, 0.3], [0.3, 1 + w[0]]]) }",
               "factor -sum(solve(cholesky([[2 + s, a / (1 + abs(a))], [a / (1 + abs(a)), 2]]), beta)^2)"}},
+    /* Finite models. `e` is a number and `c` a truth, and both may read `i`; `t` is a statement. */
+    {'e', 8, {"k", "z[i]", "h[i]", "0.4", "m", "[0.5, -1, 2][k]", "keyed([\"lo\", \"hi\"], [-1, 1])[l]", "T[h[i], z[i]]",
+              "($e + $e)", "($e * $e)", "(if $c then $e else $e)", "tanh($e)", "max($e, $e)"}},
+    {'c', 4, {"z[i]", "k == i", "l == \"hi\"", "h[i] != h[2]", "($c and $c)", "($c or not $c)", "$e > 0.45"}},
+    {'t', 0, {"plate i in 0..3 { observe 0.3 * i ~ Normal($e, 1 + abs($e)) }",
+              "plate i in 0..3 { observe i + 0 ~ Poisson(exp(tanh($e))) }",
+              "plate i in 0..3 { if $c { factor tanh($e) } else { observe true ~ Bernoulli(0.7) } }",
+              "plate i in 0..3 { observe 1 ~ [Normal($e, 1), Cauchy(0, 2)][z[i]] }",
+              "plate i in 0..2 { condition $c or z[2] }",
+              "plate i in 0..1 { observe 0.5 ~ Normal(0, k - 0.5 * z[i]) }",
+              "observe 2 ~ Binomial(k + 1 + z[0], 0.6)",
+              "plate i in 0..2 { observe [1, 0] ~ MvNormal([$e, 0], [[1 + k, 0.5], [0.5, 1]]) }"}},
 };
 // clang-format on
 
@@ -73,4 +85,18 @@ void generate_program(Buffer *source, uint64_t seed) {
     static const unsigned ROWS[] = {2, 7, 16, 41};
     buffer_format(source, "let n = %u\n%s", ROWS[random_below(&random, COUNT_OF(ROWS))], PREAMBLE);
     expand(source, "$S\n$S\n$S\npure {r: [$E for i in 0..2], above: a > b}\n", &random, 0);
+}
+
+static const char FINITE_PREAMBLE[] =
+    "let T = [[0.8, 0.2], [0.35, 0.65]]\n"
+    "sample k ~ Categorical(softmax([0, m, 0.5]))\n"
+    "sample l ~ Categorical([0.3, 0.7], labels: [\"lo\", \"hi\"])\n"
+    "sample z[0..3] ~ Bernoulli([0.2, 0.5, 0.7][k])\n"
+    "for t in 0..3 { sample h[t] ~ Categorical(if t == 0 then [0.5, 0.5] else T[h[t - 1]]) }\n"
+    "if z[0] { sample extra ~ Bernoulli(0.4); factor 0.5 * extra }\n";
+
+void generate_finite_program(Buffer *source, uint64_t seed, const char *parameter) {
+    Random random = random_stream((RandomKey){.seed = seed});
+    buffer_format(source, "%s\n%s", parameter, FINITE_PREAMBLE);
+    expand(source, "$t\n$t\n$t\npure k + z[1] + h[2]\n", &random, 0);
 }

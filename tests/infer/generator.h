@@ -4,3 +4,6 @@
 #include "base/base.h"
 
 void generate_program(Buffer *source, uint64_t seed);
+
+/* Its choices are finite, but for `m`, which the statement `parameter` defines. */
+void generate_finite_program(Buffer *source, uint64_t seed, const char *parameter);

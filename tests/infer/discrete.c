@@ -1,0 +1,193 @@
+/* Summing out, conjugacy and sweeps, against listing every run and against closed forms. */
+#include "generator.h"
+#include "infer/staged.h"
+#include "run.h"
+
+#include <math.h>
+#include <string.h>
+
+static const ClosedForm *find_form(const Findings *findings, const char *name) {
+    for (size_t index = 0; index < findings->closed_forms.count; index++)
+        if (!strcmp(findings->closed_forms.items[index].name, name))
+            return &findings->closed_forms.items[index];
+    cr_assert_fail("no closed form for %s", name);
+    return NULL;
+}
+
+static double probability_of(const ClosedForm *form, Value outcome) {
+    for (size_t index = 0; index < form->count; index++)
+        if (!value_compare(form->outcomes[index], outcome))
+            return form->probabilities[index];
+    return 0;
+}
+
+static double table_mean(const ClosedForm *form) {
+    double mean = 0;
+    for (size_t index = 0; index < form->count; index++)
+        mean += form->probabilities[index] * value_to_double(form->outcomes[index]);
+    return mean;
+}
+
+static Trial open_listed(Buffer *source, uint64_t seed, const char *parameter) {
+    generate_finite_program(source, seed, parameter);
+    Trial listed = trial_open(source->bytes, METHOD_EXACT);
+    cr_assert(listed.sampler->enumeration, "%s", source->bytes);
+    return listed;
+}
+
+/* The plan's density at m is the prior's, plus the evidence of the model in which m is that constant. */
+Test(discrete, summing_out_agrees_with_listing_every_run) {
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        Buffer source = {0};
+        double evidence[2];
+        for (size_t side = 0; side < 2; side++) {
+            Trial listed = open_listed(&source, seed, side ? "let m = 0.30001" : "let m = 0.29999");
+            evidence[side] = listed.sampler->findings.log_evidence;
+            trial_close(&listed);
+            buffer_truncate(&source, 0);
+        }
+        generate_finite_program(&source, seed, "sample m ~ Flat()");
+        Trial summed = trial_open(source.bytes, METHOD_NUTS);
+        Evaluator *evaluator = evaluator_new(summed.sampler->staged->plan);
+        double gradient = 0;
+        cr_assert_float_eq(evaluator_gradient(evaluator, &(double){0.3}, &gradient),
+                           (evidence[0] + evidence[1]) / 2, 1e-8, "%s", source.bytes);
+        cr_assert_float_eq(gradient, (evidence[1] - evidence[0]) / 2e-5, 1e-6, "%s", source.bytes);
+        evaluator_free(evaluator);
+        trial_close(&summed);
+        buffer_free(&source);
+    }
+}
+
+Test(discrete, marginals_by_elimination_agree_with_listing_every_run) {
+    for (uint64_t seed = 100; seed < 160; seed++) {
+        Buffer source = {0};
+        Trial listed = open_listed(&source, seed, "let m = 0.3");
+        Findings wanted = listed.sampler->findings;
+        listed.sampler->findings = (Findings){0};
+        Error error;
+        if (exact_on_network(listed.sampler, SIZE_MAX, &error)) {
+            const Findings *found = &listed.sampler->findings;
+            cr_assert_float_eq(found->log_evidence, wanted.log_evidence, 1e-11, "%s", source.bytes);
+            cr_assert_geq(found->closed_forms.count, 2);
+            for (size_t index = 0; index < found->closed_forms.count; index++) {
+                const ClosedForm *form = &found->closed_forms.items[index];
+                for (size_t outcome = 0; outcome < form->count; outcome++)
+                    cr_assert_float_eq(
+                        form->probabilities[outcome],
+                        probability_of(find_form(&wanted, form->name), form->outcomes[outcome]), 1e-12,
+                        "%s in\n%s", form->name, source.bytes);
+            }
+        } else {
+            cr_assert_fail("%s in\n%s", error.message, source.bytes);
+        }
+        findings_free(&wanted);
+        trial_close(&listed);
+        buffer_free(&source);
+    }
+}
+
+Test(discrete, each_sampler_agrees_with_listing_every_run) {
+    static const Method METHODS[] = {METHOD_EXACT, METHOD_GIBBS, METHOD_WALKING, METHOD_NUTS};
+    for (uint64_t seed = 200; seed < 212; seed++) {
+        Buffer source = {0};
+        Trial listed = open_listed(&source, seed, "let m = 0.3");
+        double wanted = table_mean(find_form(&listed.sampler->findings, "result"));
+        trial_close(&listed);
+        buffer_truncate(&source, 0);
+        Method method = METHODS[seed % COUNT_OF(METHODS)];
+        generate_finite_program(&source, seed,
+                                method == METHOD_NUTS ? "sample m ~ Normal(0.3, 1e-6)" : "let m = 0.3");
+        expect_mean(source.bytes, method, method == METHOD_WALKING ? 1200 : 8000, wanted, 0.08);
+        buffer_free(&source);
+    }
+}
+
+Test(discrete, conjugate_posteriors_and_their_evidence) {
+    static const struct {
+        const char *source, *name, *kind;
+        double first, second, evidence;
+    } CASES[] = {
+        /* B(9, 5) / B(2, 2) */
+        {"sample p ~ Beta(2, 2)\nplate i in 0..10 { observe i < 7 ~ Bernoulli(p) }", "p", "Beta", 9, 5,
+         2.0 / 2145},
+        {"fn arm() { sample p ~ Uniform(0, 1); observe 3 ~ Binomial(9, p) }\nplate i in 0..2 { arm() }",
+         "arm[1].p", "Beta", 4, 7, 0.01},
+        {"sample p ~ Beta(1, 1)\nobserve 2 ~ Geometric(p)", "p", "Beta", 2, 3, 1.0 / 12},
+        /* With exposure 3: 3^2 / 2! * Gamma(3) / 4^3 */
+        {"sample r ~ Exponential(1)\nobserve 2 ~ Poisson(3 * r)", "r", "Gamma", 3, 4, 9.0 / 64},
+        {"sample r ~ Gamma(2, scale: 1)\nobserve 1 ~ Exponential(r)", "r", "Gamma", 3, 2, 0.25},
+        /* y is Normal(1, sqrt(5)) */
+        {"sample m ~ Normal(0, 1)\nobserve 1 ~ Normal(1 - 2 * m, 1)", "m", "Normal", 0, 0.4472135954999579,
+         0.17841241161527712},
+        {"sample w ~ Dirichlet([1, 2, 1])\nobserve \"b\" ~ Categorical(w, labels: [\"a\", \"b\", \"c\"])",
+         "w[1]", "Beta", 3, 2, 0.5},
+        {"sample w[0] ~ Dirichlet([1, 1])\nobserve [1, 2] ~ Multinomial(3, w[0])", "w[0,0]", "Beta", 2, 3,
+         0.25},
+        {"sample p ~ Beta(1, 1)\nsample z ~ Bernoulli(0.5)\nsample next ~ Binomial(4, p)\nobserve 1 ~ "
+         "Bernoulli(p)\ncondition z",
+         "p", "Beta", 2, 1, 0.25},
+    };
+    for (size_t index = 0; index < COUNT_OF(CASES); index++) {
+        Trial trial = trial_open(CASES[index].source, METHOD_AUTO);
+        cr_assert_eq(trial.settings.method, METHOD_EXACT, "%s", CASES[index].source);
+        const ClosedForm *form = find_form(&trial.sampler->findings, CASES[index].name);
+        cr_expect_str_eq(form->kind, CASES[index].kind);
+        cr_expect_float_eq(form->parameters[0], CASES[index].first, 1e-13, "%s", CASES[index].source);
+        cr_expect_float_eq(form->parameters[1], CASES[index].second, 1e-13, "%s", CASES[index].source);
+        cr_expect_float_eq(trial.sampler->findings.log_evidence, log(CASES[index].evidence), 1e-11, "%s",
+                           CASES[index].source);
+        trial_close(&trial);
+    }
+}
+
+Test(discrete, what_only_looks_conjugate_is_not_taken_for_it) {
+    static const char *const SOURCES[] = {
+        "sample p ~ Beta(2, 2)\nobserve 1 ~ Bernoulli(p / 2)",
+        "sample p ~ Beta(2, 2)\nobserve 1 ~ Bernoulli(p)\nfactor p",
+        "sample p ~ Beta(2, 2)\nobserve 1 ~ Bernoulli(logit: p)",
+        "sample p ~ Uniform(0, 0.5)\nobserve 1 ~ Bernoulli(p)",
+        "sample r ~ Gamma(2, 2)\nobserve 1 ~ Exponential(scale: r)",
+        "sample r ~ Gamma(2, 2)\nobserve 1 ~ Poisson(r + 1)",
+        "sample m ~ Normal(1, 1)\nobserve 1 ~ Normal(m, exp(m))",
+        "sample m ~ Normal(1, 1)\nobserve 1 ~ Normal(1 / m, 1)",
+        "sample m ~ Normal(0, 1)\nobserve 1 ~ Normal(m, 1)\nsample next ~ Normal(0, m)",
+        "sample m ~ Normal(0, 1)\nsample z ~ Bernoulli(0.5)\nif z { observe 1 ~ Normal(m, 1) }",
+        "sample w ~ Dirichlet([1, 2])\nobserve 0 ~ Categorical([w[1], w[0]])",
+    };
+    for (size_t index = 0; index < COUNT_OF(SOURCES); index++) {
+        Trial trial = trial_open(SOURCES[index], METHOD_AUTO);
+        cr_expect_eq(trial.settings.method, METHOD_NUTS, "%s", SOURCES[index]);
+        trial_close(&trial);
+    }
+}
+
+Test(discrete, forward_choices_follow_the_posterior) {
+    /* A missing count is drawn from the predictive law, whose mean is that of Gamma(5, 2). */
+    expect_mean("data y = [3, missing]\nsample r ~ Gamma(2, 1)\nobserve y ~ Poisson(r)\npure y[1] + 0",
+                METHOD_NUTS, 8000, 2.5, 0.05);
+    /* An unobserved choice whose scale is invalid below 0 still cuts that half off. */
+    expect_mean("sample m ~ Normal(0, 1)\nobserve 0 ~ Normal(0, 1)\nsample s ~ Normal(m, 1e-9)\nsample y ~ "
+                "Normal(0, s)\npure m + 0",
+                METHOD_AUTO, 8000, 0.7978845608028654, 0.03);
+    /* n - 4 is Poisson(3) */
+    expect_mean("sample n ~ Poisson(6)\nsample m ~ Normal(0, 1)\nobserve 4 ~ Binomial(n, 0.5)\nobserve 2 ~ "
+                "Normal(m, 1)\npure n + m",
+                METHOD_GIBBS, 8000, 8, 0.05);
+}
+
+Test(discrete, a_local_choice_has_the_same_blanket_at_any_size) {
+    size_t sizes[2];
+    for (size_t index = 0; index < 2; index++) {
+        Buffer source = {0};
+        buffer_format(&source,
+                      "for t in 0..%d {\nsample x[t] ~ Normal(if t == 0 then 0 else x[t - 1], 1)\nobserve 1 "
+                      "~ Cauchy(x[t], 1) }",
+                      index ? 5000 : 50);
+        Trial trial = trial_open(source.bytes, METHOD_MH);
+        sizes[index] = trial.sampler->staged->blankets.all.items[20].gate_count;
+        trial_close(&trial);
+        buffer_free(&source);
+    }
+    cr_assert_eq(sizes[0], sizes[1]);
+}
