@@ -141,9 +141,11 @@ static bool truncated_check(Algebra *algebra, Distribution *self, Error *error) 
 }
 
 static Real truncated_density(Algebra *algebra, const Distribution *self, const Point *point) {
-    Real inside = point->inside ? ONE
-                                : support_contains(algebra, bounds_of((Knowledge){.algebra = algebra}, self),
-                                                   false, point->x);
+    Real inside = ONE;
+    if (!point->inside) {
+        Support support = truncated_support((Knowledge){.algebra = algebra}, self);
+        inside = support_contains(algebra, support_between(support.lower, support.upper), false, point->x);
+    }
     Real log_density = real_is(inside, 0) ? IMPOSSIBLE : scalar_log_density(algebra, inner_of(self), point);
     if (real_is(log_density, -INFINITY))
         return log_density;

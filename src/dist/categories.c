@@ -4,13 +4,19 @@
 #define LABELS                                                                                               \
     { .form = {"labels", RULE_LABELS}, .optional = true }
 
-static size_t outcome_count(const Distribution *self) {
-    return self->kind == &KIND_CATEGORICAL ? array_length(self->slots[0]) : array_length(self->slots[1]) + 1;
+/* The probabilities or the cuts. */
+static Value outcome_vector(const Distribution *self) {
+    return self->slots[self->arity - 2];
 }
 
+static size_t outcome_count(const Distribution *self) {
+    return array_length(outcome_vector(self)) + (self->kind != &KIND_CATEGORICAL);
+}
+
+/* A vector that a choice has picked may be longer in another run. */
 static Support outcome_support(Knowledge knowledge, const Distribution *self) {
-    (void)knowledge;
-    return support_between(ZERO, NUMBER((double)outcome_count(self) - 1));
+    bool unknown = knowledge.any_choices && outcome_vector(self).flags & (FROM_DISCRETE | FROM_PICKING);
+    return support_between(ZERO, NUMBER(unknown ? INFINITY : (double)outcome_count(self) - 1));
 }
 
 /* Keyed probabilities bring their own. */

@@ -47,7 +47,7 @@ static size_t take_item(Value axis, size_t position, Value part, Value *place) {
 }
 
 static void take_components(Value axis, size_t position, Value list, Value *place) {
-    if (place->type != VALUE_ARRAY || place->object->references != 1 ||
+    if (!batch_is_list(*place) || place->object->references != 1 ||
         array_length(*place) != array_length(list) || place->array->keys.object != list.array->keys.object)
         value_replace(place, array_like(list));
     for (size_t index = 0; index < array_length(list); index++) {

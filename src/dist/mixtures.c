@@ -26,8 +26,12 @@ static Value component_names(const Distribution *self) {
     return component_count(self) ? kind_names(component(self, 0)) : NO_VALUE;
 }
 
-/* Whether one's transform covers both supports. That of an Ordered depends on its inner distribution. */
-static bool share_space(const Distribution *first, const Distribution *other) {
+/* Whether the first component's coordinates serve for `other` too. The transform of an Ordered depends on its
+ * inner distribution. */
+static bool share_space(const Distribution *self, const Distribution *other) {
+    const Distribution *first = component(self, 0);
+    if (self->kind == &KIND_EITHER)
+        return first->event.free_count == other->event.free_count;
     if (first->kind != &KIND_ORDERED || other->kind != &KIND_ORDERED)
         return !first->kind->compound && first->kind->joint.constrain == other->kind->joint.constrain;
     Knowledge fixed = {.any_choices = true};
@@ -43,9 +47,9 @@ static void describe_mixture(const Distribution *self, Event *event) {
         Event other = component(self, index)->event;
         if (!index)
             *event = other;
-        event->has_atoms |= other.has_atoms || other.discrete != event->discrete ||
-                            (index && other.rank && !other.discrete &&
-                             !share_space(component(self, 0), component(self, index)));
+        event->has_atoms |=
+            other.has_atoms || other.discrete != event->discrete ||
+            (index && other.rank && !other.discrete && !share_space(self, component(self, index)));
         event->discrete &= other.discrete;
         event->improper |= other.improper;
         event->free_count = other.free_count > event->free_count ? other.free_count : event->free_count;
@@ -226,6 +230,19 @@ static Placement either_constrain(Algebra *algebra, const Distribution *self, Re
     return select_placement(algebra, parameter(self, 0), chosen, otherwise);
 }
 
+static Placement either_joint_constrain(Algebra *algebra, const Distribution *self, const Real *coordinates,
+                                        Real *x) {
+    size_t count = self->event.rows * self->event.columns;
+    Real *other = NEW(Real, count);
+    Placement chosen = component(self, 0)->kind->joint.constrain(algebra, component(self, 0), coordinates, x);
+    Placement otherwise =
+        component(self, 1)->kind->joint.constrain(algebra, component(self, 1), coordinates, other);
+    for (size_t index = 0; index < count; index++)
+        x[index] = SELECT(parameter(self, 0), x[index], other[index]);
+    free(other);
+    return select_placement(algebra, parameter(self, 0), chosen, otherwise);
+}
+
 /* It always holds a symbol, so it is never drawn from or unconstrained. */
 const DistributionKind KIND_EITHER = {
     .name = "Either",
@@ -239,7 +256,7 @@ const DistributionKind KIND_EITHER = {
     .check = check_alike,
     .names = component_names,
     .scalar = {.support = mixture_support, mixture_density, mixture_tail, .constrain = either_constrain},
-    .joint = {.inside = mixture_inside, mixture_joint_density, .constrain = mixture_joint_constrain},
+    .joint = {.inside = mixture_inside, mixture_joint_density, .constrain = either_joint_constrain},
 };
 
 static const Distribution *inflated(const Distribution *self) {

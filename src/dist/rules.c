@@ -151,13 +151,11 @@ static bool check_labels(const Check *check, const Path *path, Value labels) {
             return refuse_symbol(check);
         if (label.type != VALUE_TEXT && !value_is_number(label))
             return refuse(check, path, value_brief(labels));
-        if (!index || labels.array->kind != ARRAY_PLAIN)
-            continue;
-        for (size_t earlier = 0; earlier < index; earlier++)
-            if (!value_compare(label, array_item(labels, earlier)))
-                return refuse_value(check, path, labels);
     }
-    return true;
+    Value keyed = array_new(0);
+    bool distinct = !array_set_keys(keyed, value_retain(labels)).type;
+    value_release(keyed);
+    return distinct || refuse_value(check, path, labels);
 }
 
 static Prepared *prepare(Value *prepared, size_t count) {
