@@ -8,6 +8,35 @@
 #include <string.h>
 #include <sys/random.h>
 
+/* The options that apply to some kinds of draws only, with a bit for each such kind. */
+static const struct Scope {
+    OptionName option;
+    unsigned kinds;
+    const char *hint;
+} SCOPES[] = {
+    {OPTION_CHAINS, ~(1U << DRAWS_POINT), "it finds a single point"},
+    {OPTION_DRAWS, ~(1U << DRAWS_POINT), "it finds a single point"},
+    {OPTION_WARMUP, 1U << DRAWS_CHAINED | 1U << DRAWS_INDEPENDENT, "it runs no Markov chain"},
+    {OPTION_THIN, 1U << DRAWS_CHAINED | 1U << DRAWS_INDEPENDENT, "it runs no Markov chain"},
+    {OPTION_PARTICLES, 1U << DRAWS_WEIGHTED, "the methods with particles are smc, importance and abc"},
+};
+
+static bool check_scopes(const OptionValue *options, Error *error) {
+    Method method = (Method)options[OPTION_METHOD].whole;
+    for (const struct Scope *scope = SCOPES; scope < SCOPES + COUNT_OF(SCOPES); scope++)
+        if (options[scope->option].given && !(scope->kinds >> method_draws(method) & 1)) {
+            error_set(error, NO_SPAN, "%s does not apply to --method %s", OPTIONS[scope->option].name,
+                      method_name(method));
+            return error_hint(error, "%s", scope->hint);
+        }
+    if (options[OPTION_PARTICLES].given && options[OPTION_DRAWS].given &&
+        options[OPTION_PARTICLES].whole != options[OPTION_DRAWS].whole) {
+        error_set(error, NO_SPAN, "--draws and --particles contradict each other");
+        return error_hint(error, "each particle is one draw, so give only --particles");
+    }
+    return true;
+}
+
 static bool check_together(const OptionValue *options, Error *error) {
     bool tunes_nuts = options[OPTION_TARGET_ACCEPT].given || options[OPTION_MAX_DEPTH].given;
     uint64_t method = options[OPTION_METHOD].whole;
@@ -37,8 +66,9 @@ static bool choose_seed(const OptionValue *given, uint64_t *seed, Error *error) 
 static Settings settings_of(const OptionValue *options, RunKind kind) {
     return (Settings){
         .method = kind == RUN_PRIOR ? METHOD_PRIOR : (Method)options[OPTION_METHOD].whole,
-        .chains = options[OPTION_CHAINS].whole,
-        .draws = options[OPTION_DRAWS].whole,
+        .chains = options[OPTION_CHAINS].given ? options[OPTION_CHAINS].whole : 0,
+        .draws = options[OPTION_DRAWS].given ? options[OPTION_DRAWS].whole : 0,
+        .particles = options[OPTION_PARTICLES].whole,
         .warmup = options[OPTION_WARMUP].given ? options[OPTION_WARMUP].whole : WARMUP_BY_METHOD,
         .thin = options[OPTION_THIN].given ? options[OPTION_THIN].whole : 1,
         .target_acceptance = options[OPTION_TARGET_ACCEPT].fraction,
@@ -61,7 +91,7 @@ static void say_where_stored(const Invocation *call) {
 }
 
 static bool sample(Invocation *call, RunKind kind, Error *error) {
-    if (!check_together(call->options, error))
+    if (!check_scopes(call->options, error) || !check_together(call->options, error))
         return error_mark(error, ERROR_USAGE);
     Fit fit = {.kind = kind,
                .settings = settings_of(call->options, kind),
@@ -100,8 +130,8 @@ static bool run_prior(Invocation *call, Error *error) {
 const Command COMMAND_RUN = {
     .grammar = {"run", "MODEL",
                 .options = OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_GIVEN, OPTION_METHOD, OPTION_CHAINS,
-                                       OPTION_DRAWS, OPTION_WARMUP, OPTION_THIN, OPTION_TARGET_ACCEPT,
-                                       OPTION_MAX_DEPTH, SAMPLING_OPTIONS)},
+                                       OPTION_DRAWS, OPTION_WARMUP, OPTION_THIN, OPTION_PARTICLES,
+                                       OPTION_TARGET_ACCEPT, OPTION_MAX_DEPTH, SAMPLING_OPTIONS)},
     .summary = "infer the posterior, store its draws and print a summary",
     .description = "Infers the posterior, adds its draws to a store and prints a summary. It picks a method "
                    "that suits the model and says why. Ctrl-C keeps and summarises the draws so far.",

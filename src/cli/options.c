@@ -13,7 +13,13 @@ static const char *format_choice(size_t index) {
     return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
 }
 
-enum { MOST_DRAWS = 100000000, MOST_CHAINS = 1024, MOST_THIN = 1000000, MOST_DEPTH = 20 };
+enum {
+    MOST_DRAWS = 100000000,
+    MOST_PARTICLES = 10000000,
+    MOST_CHAINS = 1024,
+    MOST_THIN = 1000000,
+    MOST_DEPTH = 20
+};
 
 const Option OPTIONS[OPTION_COUNT] = {
     [OPTION_DATA] = {"--data", TAKES_TEXTS, "[NAME=]FILE",
@@ -37,6 +43,9 @@ const Option OPTIONS[OPTION_COUNT] = {
                        .most = MOST_DRAWS},
     [OPTION_THIN] = {"--thin", TAKES_WHOLE, "N", "keep one draw in every N", "1", .least = 1,
                      .most = MOST_THIN},
+    [OPTION_PARTICLES] = {"--particles", TAKES_WHOLE, "N",
+                          "the weighted draws of a method that has particles, if not as many as suit it",
+                          .least = 1, .most = MOST_PARTICLES},
     [OPTION_TARGET_ACCEPT] =
         {"--target-accept", TAKES_FRACTION, "P",
          .help = "the acceptance rate that NUTS tunes for, where higher means smaller and safer steps"},

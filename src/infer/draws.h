@@ -1,7 +1,7 @@
 /* What every method produces: chains that yield draws one at a time. */
 #pragma once
 
-#include "value/value.h"
+#include "infer/findings.h"
 
 typedef enum QuantityRole {
     QUANTITY_CHOICE,    /* a scalar of a random choice */
@@ -18,6 +18,7 @@ typedef struct Quantity {
 /* Figures that a method lacks are 0. */
 typedef struct DrawStatistics {
     double log_density, acceptance, step_size, energy;
+    double log_weight; /* of a weighted method, on any scale that is the same for all chains */
     uint32_t depth, gradients;
     bool divergent, reached_depth_limit;
 } DrawStatistics;
@@ -41,6 +42,8 @@ struct Chain {
     bool (*draw)(Chain *self, Draw *draw, Error *error);
     /* Between steps: all that a chain needs to go on with the same bits. */
     void (*save)(const Chain *self, Buffer *checkpoint);
+    /* May be NULL. Called once the chain has stopped without failing, perhaps straight from a checkpoint. */
+    void (*conclude)(Chain *self, Conclusion *conclusion);
     void (*free)(Chain *self);
     uint64_t gradients; /* so far, warm-up included */
     /* Runs after warm-up that had zero weight for an invalid parameter, out of how many, and the first. */

@@ -5,7 +5,25 @@
 #include "infer/draws.h"
 #include "infer/findings.h"
 
-typedef enum Method { METHOD_AUTO, METHOD_NUTS, METHOD_MH, METHOD_GIBBS, METHOD_EXACT, METHOD_PRIOR } Method;
+typedef enum Method {
+    METHOD_AUTO,
+    METHOD_NUTS,
+    METHOD_MH,
+    METHOD_GIBBS,
+    METHOD_EXACT,
+    METHOD_PRIOR,
+} Method;
+
+/* What a method's draws are. It decides which settings apply, and what a summary shows and warns of. */
+typedef enum DrawKind {
+    DRAWS_CHAINED,     /* by a Markov chain */
+    DRAWS_INDEPENDENT, /* from the target itself */
+    DRAWS_WEIGHTED,    /* one for each particle of a population; one chain by default */
+    DRAWS_APPROXIMATE, /* independent, from an approximation to the target */
+    DRAWS_POINT,       /* one chain of one draw */
+} DrawKind;
+
+DrawKind method_draws(Method method);
 
 const char *method_name(Method method);
 /* False if no method has that name. */
@@ -16,15 +34,18 @@ bool method_find(const char *name, Method *method);
 typedef struct Settings {
     Method method;
     uint64_t seed;
-    size_t chains, draws, warmup, thin; /* draws are for each chain, after thinning */
-    double target_acceptance;           /* of NUTS; 0 for the default */
-    unsigned depth_limit;               /* likewise */
+    size_t chains, draws, warmup,
+        thin; /* draws are for each chain, after thinning; 0 chains or draws leaves them to the method */
+    size_t
+        particles; /* of a weighted method, in each chain; 0 for as many as the draws, or else its default */
+    double target_acceptance; /* of NUTS; 0 for the default */
+    unsigned depth_limit;     /* likewise */
 } Settings;
 
 /* A problem that is ready to be sampled. Threads share it. */
 typedef struct Sampler Sampler;
 
-/* Settles the method and the warm-up in `settings`, and finds what errors it can before any chain starts. It
+/* Settles the method and the counts in `settings`, and finds what errors it can before any chain starts. It
    appends the model's warnings. The problem must outlive the sampler. */
 Sampler *sampler_prepare(const Problem *problem, Settings *settings, Warnings *warnings, Error *error);
 void sampler_free(Sampler *sampler);

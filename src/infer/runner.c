@@ -15,7 +15,8 @@ enum { WORK_PER_SAVE = 20 };
 /* What the threads share. */
 typedef struct Team {
     const Runner *runner;
-    uint64_t steps; /* of each chain */
+    uint64_t steps;          /* of each chain */
+    Conclusion *conclusions; /* by chain */
     atomic_size_t next_chain;
     /* Chains from here on give up. Earlier ones go on after a failure, since theirs would be the one to
        report. */
@@ -186,6 +187,8 @@ static void run_chain(Team *team, size_t index, Band *band) {
     band_start(band, bookmark.tally.draws, bookmark.quantities, bookmark.tally.quantities);
     bool sound = advance(&task, &error);
     deliver(&task, sound);
+    if (sound && task.chain->conclude && task.steps)
+        task.chain->conclude(task.chain, &team->conclusions[index]);
     report(&task);
     conclude(&task, sound ? NULL : &error);
     task.chain->free(task.chain);
@@ -219,7 +222,10 @@ bool runner_run(const Runner *runner, Outcome *outcome, Error *error) {
         outcome->failed_at_once = true;
         return error_mark(error, ERROR_USAGE);
     }
+    team.conclusions = NEW(Conclusion, settings->chains);
     threads_run(runner->threads, settings->chains, work, &team);
+    outcome->conclusion = conclusion_pool(team.conclusions, settings->chains);
+    free(team.conclusions);
     pthread_mutex_destroy(&team.lock);
     outcome->complete = !team.failed && team.finished == settings->chains;
     return !team.failed;

@@ -29,7 +29,8 @@ typedef struct Outcome {
     bool complete;
     bool failed_at_once; /* the first chain failed before its first draw */
     uint64_t rejections, attempts;
-    Error rejection; /* of the first chain that has one */
+    Error rejection;       /* of the first chain that has one */
+    Conclusion conclusion; /* pooled over the chains */
 } Outcome;
 
 /* A stop is no failure. Of several chains that fail, the error is that of the first. */

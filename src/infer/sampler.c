@@ -10,7 +10,11 @@ typedef struct MethodEntry {
     size_t warmup;
     Prepare *prepare;
     Chain *(*chain)(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
+    DrawKind draws;
+    size_t particles; /* by default, if the draws are weighted */
 } MethodEntry;
+
+enum { DEFAULT_CHAINS = 4, DEFAULT_DRAWS = 1000 };
 
 static bool prepare_prior(Sampler *sampler, Warnings *warnings, Error *error) {
     return problem_check_prior(sampler->problem, sampler->settings.seed, warnings, error);
@@ -25,16 +29,20 @@ static Chain *metropolis_chain(const Sampler *sampler, size_t index, Cursor *che
 }
 
 static const MethodEntry METHODS[] = {
-    [METHOD_AUTO] = {"auto", 0, prepare_automatic, NULL},
-    [METHOD_NUTS] = {"nuts", NUTS_DEFAULT_WARMUP, prepare_nuts, staged_chain},
-    [METHOD_MH] = {"mh", MH_DEFAULT_WARMUP, prepare_metropolis, metropolis_chain},
-    [METHOD_GIBBS] = {"gibbs", MH_DEFAULT_WARMUP, prepare_gibbs, staged_chain},
-    [METHOD_EXACT] = {"exact", 0, prepare_exact, exact_chain},
-    [METHOD_PRIOR] = {"prior", 0, prepare_prior, forward_chain},
+    [METHOD_AUTO] = {"auto", 0, prepare_automatic, NULL, .draws = DRAWS_CHAINED},
+    [METHOD_NUTS] = {"nuts", NUTS_DEFAULT_WARMUP, prepare_nuts, staged_chain, .draws = DRAWS_CHAINED},
+    [METHOD_MH] = {"mh", MH_DEFAULT_WARMUP, prepare_metropolis, metropolis_chain, .draws = DRAWS_CHAINED},
+    [METHOD_GIBBS] = {"gibbs", MH_DEFAULT_WARMUP, prepare_gibbs, staged_chain, .draws = DRAWS_CHAINED},
+    [METHOD_EXACT] = {"exact", 0, prepare_exact, exact_chain, .draws = DRAWS_INDEPENDENT},
+    [METHOD_PRIOR] = {"prior", 0, prepare_prior, forward_chain, .draws = DRAWS_INDEPENDENT},
 };
 
 const char *method_name(Method method) {
     return METHODS[method].name;
+}
+
+DrawKind method_draws(Method method) {
+    return METHODS[method].draws;
 }
 
 bool method_find(const char *name, Method *method) {
@@ -44,9 +52,24 @@ bool method_find(const char *name, Method *method) {
     return false;
 }
 
+static void settle_counts(Settings *settings) {
+    const MethodEntry *method = &METHODS[settings->method];
+    bool single = method->draws == DRAWS_WEIGHTED || method->draws == DRAWS_POINT;
+    if (!settings->chains)
+        settings->chains = single ? 1 : DEFAULT_CHAINS;
+    if (method->draws == DRAWS_WEIGHTED) {
+        if (!settings->particles)
+            settings->particles = settings->draws ? settings->draws : method->particles;
+        settings->draws = settings->particles;
+    } else if (!settings->draws) {
+        settings->draws = single ? 1 : DEFAULT_DRAWS;
+    }
+}
+
 Sampler *sampler_prepare(const Problem *problem, Settings *settings, Warnings *warnings, Error *error) {
     Sampler *sampler = NEW(Sampler, 1);
     *sampler = (Sampler){.problem = problem, .settings = *settings};
+    settle_counts(&sampler->settings);
     if (!METHODS[settings->method].prepare(sampler, warnings, error)) {
         if (error->kind == ERROR_REJECTED) /* before any choice, so in every run */
             error_mark(error, ERROR_FAULT);

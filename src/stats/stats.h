@@ -42,3 +42,8 @@ void stats_workspace_free(StatsWorkspace *workspace);
 /* `hdi_mass` lies between 0 and 1. There must be fewer than 2^31 draws in all. */
 ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
                               double hdi_mass);
+
+/* The shape k of a generalised Pareto fit to the largest importance weights. Above 0.7, estimates that use
+   them are unreliable. It is NaN for 20 weights or fewer, and where several share the largest value, so that
+   there is no tail. No log weight may be NaN. */
+double stats_pareto_k(const double *log_weights, size_t count);

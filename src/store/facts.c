@@ -38,6 +38,7 @@ static const struct Fact {
     FACT("seconds", seconds, FACT_REAL),
     FACT("complete", complete, FACT_COUNT),
     FACT("failure", failure, FACT_TEXT),
+    FACT("particles", settings.particles, FACT_COUNT),
 };
 
 static Key item_key(int64_t run, const char *name, size_t position) {
@@ -145,7 +146,8 @@ bool facts_write(Store *store, const RunFacts *facts, Error *error) {
         written = write_string(store, item_key(facts->number, fact->name, 0), buffer_string(&text), error);
     }
     buffer_free(&text);
-    return written && write_strings(store, facts->number, "warning", facts->warnings, error);
+    return written && findings_write(store, facts->number, &facts->findings, error) &&
+           write_strings(store, facts->number, "warning", facts->warnings, error);
 }
 
 bool facts_read(Store *store, Arena *arena, RunFacts *facts, Error *error) {

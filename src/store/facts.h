@@ -17,3 +17,9 @@ bool facts_read(Store *store, Arena *arena, RunFacts *facts, Error *error);
 
 bool recipe_write(Store *store, int64_t run, const Recipe *recipe, Error *error);
 bool recipe_read(Store *store, int64_t run, Arena *arena, Dataset *dataset, Recipe *recipe, Error *error);
+
+/* The closed forms never change, so they are written apart, and once. */
+bool findings_write(Store *store, int64_t run, const Findings *findings, Error *error);
+bool closed_forms_write(Store *store, int64_t run, const Findings *findings, Error *error);
+bool findings_read(Store *store, int64_t run, Arena *arena, Interner *texts, Findings *findings,
+                   Error *error);

@@ -71,7 +71,8 @@ static void arrange(Run *run) {
 static bool read_run(Run *run, Error *error) {
     RunFacts *facts = &run->facts;
     if (!database_find_run(run->store, &facts->number, error) ||
-        !facts_read(run->store, &run->arena, facts, error))
+        !facts_read(run->store, &run->arena, facts, error) ||
+        !findings_read(run->store, facts->number, &run->arena, &run->labels, &facts->findings, error))
         return false;
     run->chains = ARENA_NEW(&run->arena, StoredChain, facts->settings.chains);
     size_t *draws = ARENA_NEW(&run->arena, size_t, facts->settings.chains);

@@ -57,6 +57,7 @@ typedef struct RunFacts {
     uint64_t gradients, divergences, depth_limit_hits;
     const size_t *chain_draws; /* by chain; in a partial run they may differ, and may be 0 */
     size_t total_draws;
+    Findings findings; /* borrowed */
 } RunFacts;
 
 /* A stored run, as it was when it was opened. All that it returns lives until it is closed. */

@@ -18,6 +18,7 @@ static const struct Figure {
     FIGURE(step_size, VALUE_REAL),    FIGURE(energy, VALUE_REAL),
     FIGURE(depth, VALUE_INTEGER),     FIGURE(gradients, VALUE_INTEGER),
     FIGURE(divergent, VALUE_BOOLEAN), FIGURE(reached_depth_limit, VALUE_BOOLEAN),
+    FIGURE(log_weight, VALUE_REAL),
 };
 
 size_t tile_columns(size_t band_capacity, size_t draws_left) {

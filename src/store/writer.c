@@ -41,6 +41,7 @@ static bool begin(Writer *writer, Error *error) {
     if (writer->committed)
         return database_find_run(writer->store, &facts->number, error);
     return database_add_run(writer->store, facts->kind, &facts->number, error) &&
+           closed_forms_write(writer->store, facts->number, &facts->findings, error) &&
            recipe_write(writer->store, facts->number, writer->recipe, error);
 }
 

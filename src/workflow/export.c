@@ -16,23 +16,28 @@ void export_append_number(Buffer *text, Value number) {
 }
 
 const char *export_statistic_name(size_t index) {
-    static const char *const NAMES[EXPORT_STATISTICS] = {
-        "lp__", "accept_stat__", "stepsize__", "treedepth__", "n_leapfrog__", "divergent__", "energy__"};
+    static const char *const NAMES[] = {"lp__",         "accept_stat__", "stepsize__", "treedepth__",
+                                        "n_leapfrog__", "divergent__",   "energy__",   "log_weight__"};
     return NAMES[index];
 }
 
 Value export_statistic(const DrawStatistics *statistics, size_t index) {
-    const Value values[EXPORT_STATISTICS] = {
-        value_real(statistics->log_density),  value_real(statistics->acceptance),
-        value_real(statistics->step_size),    value_integer(statistics->depth),
-        value_integer(statistics->gradients), value_boolean(statistics->divergent),
-        value_real(statistics->energy)};
+    const Value values[] = {value_real(statistics->log_density),  value_real(statistics->acceptance),
+                            value_real(statistics->step_size),    value_integer(statistics->depth),
+                            value_integer(statistics->gradients), value_boolean(statistics->divergent),
+                            value_real(statistics->energy),       value_real(statistics->log_weight)};
     return values[index];
 }
 
-/* How many of the statistics, from the first, mean something for the run's method. */
-static size_t statistic_count(const Run *run) {
+/* The statistics that mean something for the run's method lie together, from the first up to the end. */
+static size_t first_statistic(const Run *run) {
+    return method_draws(run_facts(run)->settings.method) == DRAWS_WEIGHTED ? EXPORT_LOG_WEIGHT : 0;
+}
+
+static size_t statistics_end(const Run *run) {
     Method method = run_facts(run)->settings.method;
+    if (method_draws(method) == DRAWS_WEIGHTED)
+        return EXPORT_LOG_WEIGHT + 1;
     return method == METHOD_NUTS ? EXPORT_STATISTICS : method == METHOD_PRIOR ? 0 : 2;
 }
 
@@ -70,7 +75,7 @@ static void append_csv_header(Buffer *line, const Run *run) {
         buffer_append_string(line, ",");
         append_csv_text(line, run_quantities(run)[index].name);
     }
-    for (size_t index = 0; index < statistic_count(run); index++)
+    for (size_t index = first_statistic(run); index < statistics_end(run); index++)
         append_own_heading(line, run, ",", export_statistic_name(index));
     buffer_append_string(line, "\n");
 }
@@ -95,7 +100,7 @@ static bool write_csv(Output *output, Run *run, Error *error) {
             buffer_format(line, "%zu,%zu", chain, draw);
             for (size_t index = 0; index < run_quantity_count(run); index++)
                 append_csv_cell(line, row.values[index]);
-            for (size_t index = 0; index < statistic_count(run); index++)
+            for (size_t index = first_statistic(run); index < statistics_end(run); index++)
                 append_csv_cell(line, export_statistic(&row.statistics, index));
             buffer_append_string(line, "\n");
         }
@@ -130,7 +135,7 @@ static bool write_json_statistics(Output *output, Run *run, Error *error) {
     DrawStatistics *statistics = NEW(DrawStatistics, facts->total_draws);
     Value *values = NEW(Value, facts->total_draws);
     bool written = run_statistics(run, statistics, error);
-    for (size_t index = 0; written && index < statistic_count(run); index++) {
+    for (size_t index = first_statistic(run); written && index < statistics_end(run); index++) {
         for (size_t draw = 0; draw < facts->total_draws; draw++)
             values[draw] = export_statistic(&statistics[draw], index);
         written = write_json_column(output, facts, export_statistic_name(index), &(Column){.values = values},

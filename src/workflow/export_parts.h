@@ -26,8 +26,8 @@ bool export_file_starts_with(const char *path, const char *start);
 /* A boolean, integer or real, with digits enough for every bit. Non-finite ones are Inf, -Inf and NaN. */
 void export_append_number(Buffer *text, Value number);
 
-/* The sampler's figures, under the names and in the order that Stan gives them. */
-enum { EXPORT_STATISTICS = 7 };
+/* The sampler's figures, under the names and in the order that Stan gives them; then the log weight. */
+enum { EXPORT_STATISTICS = 7, EXPORT_LOG_WEIGHT = EXPORT_STATISTICS };
 const char *export_statistic_name(size_t index);
 Value export_statistic(const DrawStatistics *statistics, size_t index);
 

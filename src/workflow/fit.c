@@ -88,6 +88,9 @@ static bool record(Writer *writer, const Runner *runner, RunFacts *facts, Arena 
         }
         return false;
     }
+    findings_conclude(&facts->findings, &outcome.conclusion);
+    for (size_t index = 0; index < outcome.conclusion.warning_count; index++)
+        VECTOR_PUSH(*warnings, outcome.conclusion.warnings[index]);
     warn_of_rejections(&outcome, warnings);
     facts->warnings = as_texts(arena, warnings);
     facts->complete = outcome.complete;
@@ -111,6 +114,7 @@ Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {
         return NULL;
     Arena arena = {0};
     facts.reason = sampler_reason(sampler);
+    facts.findings = *sampler_findings(sampler);
     facts.fingerprint = fingerprint(&arena);
     facts.warnings = as_texts(&arena, warnings);
     Writer *writer = writer_open(store, &facts, &fit->recipe, began);

@@ -49,7 +49,12 @@ void summary_json(Buffer *json, const Summary *summary) {
     json_append_value(json, value_boolean(facts->complete));
     json_count(json, "divergences", facts->divergences);
     json_count(json, "gradients", facts->gradients);
-    json_figure(json, "log_evidence", NAN);
+    const Findings *findings = &facts->findings;
+    json_count(json, "particles", facts->settings.particles);
+    json_figure(json, "log_evidence", findings->has_evidence ? findings->log_evidence : NAN);
+    json_figure(json, "log_evidence_error", findings->has_evidence ? findings->log_evidence_error : NAN);
+    json_figure(json, "pareto_k", findings->has_pareto_k ? findings->pareto_k : NAN);
+    json_text(json, "note", findings->note);
     json_figure(json, "seconds", facts->seconds);
     json_figure(json, "hdi_mass", summary->hdi_mass);
     json_warnings(json, facts->warnings, &summary->warnings);

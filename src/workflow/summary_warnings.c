@@ -173,7 +173,7 @@ static void check_complete(Summary *summary) {
 
 void summary_diagnose(Summary *summary) {
     const RunFacts *facts = summary->facts;
-    bool from_chains = facts->kind == RUN_FIT && facts->settings.method != METHOD_PRIOR;
+    bool from_chains = facts->kind == RUN_FIT && method_draws(facts->settings.method) == DRAWS_CHAINED;
     bool enough = facts->total_draws >= FEWEST_DRAWS * facts->settings.chains;
     check_complete(summary);
     check_trajectories(summary);
