@@ -3,6 +3,8 @@
 
 #include "cli/interrupt.h"
 #include "cli/options.h"
+#include "cli/terminal.h"
+#include "workflow/fit.h"
 
 #define OPTION_LIST(...) ((const OptionName[]){__VA_ARGS__, OPTION_END})
 #define DATA_OPTIONS OPTION_DATA, OPTION_SET, OPTION_ENCODING
@@ -16,6 +18,7 @@ typedef struct Invocation {
     Project project;
     Store *store;
     Run *run;
+    Run *resumed; /* as it was before it went on */
 } Invocation;
 
 enum { MOST_EXAMPLES = 4 };
@@ -30,6 +33,7 @@ typedef struct Command {
 
 extern const Command COMMAND_RUN, COMMAND_PRIOR, COMMAND_SCORE, COMMAND_CHECK, COMMAND_EVAL, COMMAND_SUMMARY,
     COMMAND_EXPORT, COMMAND_HELP;
+extern const Command COMMAND_RUNS, COMMAND_VERIFY, COMMAND_RESUME;
 /* In the order of the help. It ends with NULL. */
 extern const Command *const COMMANDS[];
 
@@ -47,5 +51,12 @@ bool invocation_open_run(Invocation *call, Error *error);
 /* Prints the open run's summary. `fresh` holds the run's own warnings with their places, if it was just made.
  */
 bool invocation_summarize(Invocation *call, const Warnings *fresh, Error *error);
+/* Lets Ctrl-C stop the open project's walks. */
+void invocation_watch(Invocation *call);
+bool invocation_check_size(size_t chains, size_t draws, Error *error);
+/* Gives `fit` the open project's problem, the threads and a progress bar. */
+void invocation_attend(const Invocation *call, Fit *fit, Progress *progress);
+/* Samples into the open store, and opens and summarises the run. */
+bool invocation_fit(Invocation *call, Fit *fit, Error *error);
 Strings invocation_texts(const Invocation *call, OptionName option);
 void invocation_close(Invocation *call);

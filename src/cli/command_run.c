@@ -1,10 +1,7 @@
 /* `prob run` and `prob prior`. */
 #include "cli/cli.h"
-#include "cli/terminal.h"
-#include "workflow/fit.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -45,11 +42,7 @@ static bool check_together(const OptionValue *options, Error *error) {
     if (tunes_nuts && method != METHOD_AUTO && method != METHOD_NUTS)
         return error_set(error, NO_SPAN, "--target-accept and --max-depth apply to NUTS, not to --method %s",
                          options[OPTION_METHOD].text);
-    if (options[OPTION_CHAINS].whole * options[OPTION_DRAWS].whole > INT32_MAX) {
-        error_set(error, NO_SPAN, "--chains times --draws is beyond the limit of %d draws in all", INT32_MAX);
-        return error_hint(error, "--thin runs a chain for longer and keeps fewer draws");
-    }
-    return true;
+    return invocation_check_size(options[OPTION_CHAINS].whole, options[OPTION_DRAWS].whole, error);
 }
 
 /* A fresh seed is short, so that it is easy to type and survives readers that hold numbers as doubles. */
@@ -84,36 +77,17 @@ static bool open_store(Invocation *call, Error *error) {
     return call->store;
 }
 
-static void say_where_stored(const Invocation *call) {
-    if (store_path(call->store) && !call->options[OPTION_JSON].given)
-        fprintf(stderr, "Stored as run %" PRId64 " in %s\n", run_facts(call->run)->number,
-                store_path(call->store));
-}
-
 static bool sample(Invocation *call, RunKind kind, Error *error) {
     if (!check_scopes(call->options, error) || !check_together(call->options, error))
         return error_mark(error, ERROR_USAGE);
     Fit fit = {.kind = kind,
                .settings = settings_of(call->options, kind),
-               .threads = call->options[OPTION_THREADS].whole};
+               .until_ess = call->options[OPTION_UNTIL_ESS].whole};
     if (!choose_seed(&call->options[OPTION_SEED], &fit.settings.seed, error) ||
         !invocation_open_model(call, error) || !open_store(call, error))
         return false;
-    Project *project = &call->project;
-    Progress progress = progress_start();
-    fit.problem = &project->problem;
-    fit.recipe = project->recipe;
-    fit.progress = terminal_width(stderr) ? progress_update : NULL;
-    fit.context = &progress;
-    call->run = fit_run(call->store, &fit, &project->warnings, error);
-    progress_erase(&progress);
-    if (!call->run) {
-        terminal_warn(&project->warnings);
-        return false;
-    }
-    bool summarized = invocation_summarize(call, &project->warnings, error);
-    say_where_stored(call);
-    return summarized;
+    fit.recipe = call->project.recipe;
+    return invocation_fit(call, &fit, error);
 }
 
 static bool run_posterior(Invocation *call, Error *error) {
@@ -129,9 +103,10 @@ static bool run_prior(Invocation *call, Error *error) {
 
 const Command COMMAND_RUN = {
     .grammar = {"run", "MODEL",
-                .options = OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_GIVEN, OPTION_METHOD, OPTION_CHAINS,
-                                       OPTION_DRAWS, OPTION_WARMUP, OPTION_THIN, OPTION_PARTICLES,
-                                       OPTION_TARGET_ACCEPT, OPTION_MAX_DEPTH, SAMPLING_OPTIONS)},
+                .options =
+                    OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_GIVEN, OPTION_METHOD, OPTION_CHAINS,
+                                OPTION_DRAWS, OPTION_UNTIL_ESS, OPTION_WARMUP, OPTION_THIN, OPTION_PARTICLES,
+                                OPTION_TARGET_ACCEPT, OPTION_MAX_DEPTH, SAMPLING_OPTIONS)},
     .summary = "infer the posterior, store its draws and print a summary",
     .description = "Infers the posterior, adds its draws to a store and prints a summary. It picks a method "
                    "that suits the model and says why. Ctrl-C keeps and summarises the draws so far.",

@@ -2,10 +2,16 @@
 #include "cli/terminal.h"
 #include "workflow/summary.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 Strings invocation_texts(const Invocation *call, OptionName option) {
     return (Strings){call->options[option].texts.items, call->options[option].texts.count};
+}
+
+void invocation_watch(Invocation *call) {
+    call->project.problem.model.stop = &call->interrupt.raised;
+    interrupt_watch(&call->interrupt);
 }
 
 static bool open_project(Invocation *call, ProjectRequest request, Error *error) {
@@ -16,8 +22,7 @@ static bool open_project(Invocation *call, ProjectRequest request, Error *error)
     request.given = invocation_texts(call, OPTION_GIVEN);
     if (!project_open(&call->project, &request, error))
         return false;
-    call->project.problem.model.stop = &call->interrupt.raised;
-    interrupt_watch(&call->interrupt);
+    invocation_watch(call);
     return true;
 }
 
@@ -34,6 +39,15 @@ bool invocation_open_run(Invocation *call, Error *error) {
     if (call->store)
         call->run = run_open(call->store, (int64_t)call->options[OPTION_RUN].whole, error);
     return call->run;
+}
+
+static void say_how_to_go_on(const Invocation *call) {
+    const RunFacts *facts = run_facts(call->run);
+    const char *path = store_path(call->store);
+    if (facts->complete || *facts->failure || !path)
+        return;
+    const char *quote = strpbrk(path, " ()&;$*?\"") ? "'" : "";
+    fprintf(stderr, "To go on: prob resume %s%s%s --run %" PRId64 "\n", quote, path, quote, facts->number);
 }
 
 static bool print_summary(Invocation *call, Strings only, const Warnings *fresh, Error *error) {
@@ -53,6 +67,7 @@ static bool print_summary(Invocation *call, Strings only, const Warnings *fresh,
         else
             terminal_warn_texts(summary.facts->warnings);
         terminal_warn(&summary.warnings);
+        say_how_to_go_on(call);
     }
     summary_free(&summary);
     return read;
@@ -71,6 +86,7 @@ bool invocation_summarize(Invocation *call, const Warnings *fresh, Error *error)
 void invocation_close(Invocation *call) {
     if (call->run)
         run_close(call->run);
+    run_close(call->resumed);
     if (call->store)
         store_close(call->store);
     project_close(&call->project);

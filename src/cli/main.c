@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -67,6 +68,7 @@ int main(int count, char **words) {
     /* Only for the widths of characters, in text that is always UTF-8. */
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file size then gives an error with its cause */
     Invocation call = {0};
     Error error = {0};
     int status = EXIT_SUCCESS;

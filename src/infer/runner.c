@@ -37,7 +37,7 @@ typedef struct Task {
     Chain *chain;
     Band *band;
     ChainTally tally;
-    uint64_t steps, reported_steps;
+    uint64_t steps, reported_steps, last_step;
     double next_tick, next_save;
 } Task;
 
@@ -130,7 +130,7 @@ static bool keep_draw(Task *task, Error *error) {
 /* After a failure the chain may be halfway through a transition, and cannot be saved. */
 static bool advance(Task *task, Error *error) {
     const Settings *settings = &task->team->runner->settings;
-    while (task->steps < task->team->steps && !should_stop(task)) {
+    while (task->steps < task->last_step && !should_stop(task)) {
         if (!task->chain->step(task->chain, error))
             return false;
         task->steps++;
@@ -159,7 +159,7 @@ static void conclude(const Task *task, const Error *failure) {
     pthread_mutex_lock(&team->lock);
     if (task->chain)
         count_rejections(task);
-    team->finished += !failure && task->steps >= team->steps;
+    team->finished += !failure && task->steps >= task->last_step;
     if (failure && failure->kind != ERROR_INTERRUPTED && task->index < atomic_load(&team->chain_limit)) {
         atomic_store(&team->chain_limit, task->index);
         team->failed = true;
@@ -172,10 +172,20 @@ static void conclude(const Task *task, const Error *failure) {
 static void run_chain(Team *team, size_t index, Band *band) {
     const Runner *runner = team->runner;
     Bookmark bookmark = runner->bookmarks ? runner->bookmarks[index] : (Bookmark){0};
-    Task task = {team, index, .band = band, .tally = bookmark.tally,
-                 .steps = bookmark.tally.checkpoint_steps};
+    Task task = {team,
+                 index,
+                 .band = band,
+                 .tally = bookmark.tally,
+                 .steps = bookmark.tally.checkpoint_steps,
+                 .last_step = team->steps};
     if (should_stop(&task))
         return;
+    if (runner->lengths && !runner->lengths[index]) {
+        conclude(&task, NULL);
+        return;
+    }
+    if (runner->lengths)
+        task.last_step = runner->settings.warmup + runner->lengths[index] * runner->settings.thin;
     task.next_tick = rough_clock() + TICK_SECONDS;
     task.next_save = rough_clock() + SAVE_SECONDS;
     Error error;

@@ -18,6 +18,7 @@ typedef struct Runner {
     const void *source;
     Settings settings;         /* with the warm-up settled */
     const Bookmark *bookmarks; /* by chain; NULL to start afresh */
+    const size_t *lengths;     /* by chain, to stop short of the settings' draws; may be NULL */
     size_t threads;            /* 0 for as many as this process may use */
     const atomic_bool *stop;   /* may be NULL */
     Sink *sink;

@@ -1,11 +1,10 @@
-#include "store/database.h"
+#include "store/connection.h"
 
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
-#include <sqlite3.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -32,25 +31,15 @@ static const char SCHEMA[] =
                                     " checksum INTEGER, bytes BLOB, UNIQUE(run, name, chain, draw, "
                                     "position))";
 
-/* The first five parameters of those on `parts` are a key. */
-typedef enum Query { QUERY_PUT, QUERY_SEEK, QUERY_ADD, QUERY_FIND, QUERY_LIST, QUERY_COUNT } Query;
-
 static const char *const QUERIES[QUERY_COUNT] = {
     [QUERY_PUT] = "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)",
     [QUERY_SEEK] =
         ("SELECT draw, position, checksum, bytes FROM parts WHERE run = ? AND name = ? AND chain = ?"
          " AND (draw, position) <= (?, ?) ORDER BY draw DESC, position DESC LIMIT 1"),
+    [QUERY_CUT] = "DELETE FROM parts WHERE run = ? AND name = ? AND chain = ? AND (draw, position) >= (?, ?)",
     [QUERY_ADD] = "INSERT INTO runs(kind) VALUES (?)",
     [QUERY_FIND] = "SELECT number FROM runs WHERE ? IN (0, number) ORDER BY kind = 'fit' DESC, number DESC",
     [QUERY_LIST] = "SELECT number FROM runs ORDER BY number",
-};
-
-struct Store {
-    char *path;          /* NULL if temporary */
-    sqlite3 *connection; /* NULL until the file exists */
-    sqlite3_stmt *queries[QUERY_COUNT];
-    bool empty;     /* it had no tables when the last transaction began */
-    bool made_file; /* there was none when it was opened */
 };
 
 const char *store_path(const Store *store) {
@@ -142,7 +131,7 @@ static bool fail(const Store *store, Error *error) {
 
 /* Statements */
 
-static bool execute(Store *store, const char *sql, Error *error) {
+bool connection_execute(Store *store, const char *sql, Error *error) {
     return sqlite3_exec(store->connection, sql, NULL, NULL, NULL) == SQLITE_OK || fail(store, error);
 }
 
@@ -161,8 +150,7 @@ static bool step(Store *store, sqlite3_stmt *statement, bool *has_row, Error *er
     return *has_row || code == SQLITE_DONE || fail(store, error);
 }
 
-/* For a statement that runs once, with at most one parameter. `answer` is 0 if it gives no row. */
-static bool ask(Store *store, const char *sql, int64_t parameter, int64_t *answer, Error *error) {
+bool connection_ask(Store *store, const char *sql, int64_t parameter, int64_t *answer, Error *error) {
     sqlite3_stmt *statement = NULL;
     if (sqlite3_prepare_v2(store->connection, sql, -1, &statement, NULL) != SQLITE_OK)
         return fail(store, error);
@@ -184,13 +172,14 @@ static int wait_for_lock(void *context, int attempts) {
     return attempts < LOCK_WAIT_MILLISECONDS;
 }
 
-static void close_connection(Store *store) {
+void connection_close(Store *store) {
     for (size_t query = 0; query < QUERY_COUNT; query++) {
         sqlite3_finalize(store->queries[query]);
         store->queries[query] = NULL;
     }
     sqlite3_close(store->connection);
     store->connection = NULL;
+    claims_close(store);
 }
 
 static bool open_connection(Store *store, int flags, Error *error) {
@@ -202,7 +191,7 @@ static bool open_connection(Store *store, int flags, Error *error) {
     buffer_free(&name);
     if (code != SQLITE_OK) {
         fail(store, error);
-        close_connection(store);
+        connection_close(store);
         return false;
     }
     sqlite3_busy_handler(store->connection, wait_for_lock, NULL);
@@ -210,14 +199,16 @@ static bool open_connection(Store *store, int flags, Error *error) {
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     /* Tiles stream through the cache, so a larger one would only touch more memory. */
-    return execute(store, "PRAGMA page_size = " SQL_NUMBER(PAGE_BYTES) "; PRAGMA cache_size = 24", error);
+    return connection_execute(store, "PRAGMA page_size = " SQL_NUMBER(PAGE_BYTES) "; PRAGMA cache_size = 24",
+                              error);
 }
 
 static bool check_identity(Store *store, Error *error) {
     int64_t application = 0;
     int64_t version = 0;
-    if (!ask(store, "PRAGMA application_id", 0, &application, error) ||
-        !ask(store, application ? "PRAGMA user_version" : "PRAGMA schema_version", 0, &version, error))
+    if (!connection_ask(store, "PRAGMA application_id", 0, &application, error) ||
+        !connection_ask(store, application ? "PRAGMA user_version" : "PRAGMA schema_version", 0, &version,
+                        error))
         return false;
     store->empty = !application && !version;
     if (store->empty || (application == APPLICATION_ID && version == FORMAT))
@@ -269,6 +260,7 @@ static bool open_file(Store *store, StoreAccess access, Error *error) {
 Store *store_open(const char *path, StoreAccess access, Error *error) {
     Store *store = NEW(Store, 1);
     store->empty = true;
+    store->claims = -1;
     if (!path)
         return store;
     store->path = memory_copy(path, strlen(path) + 1, 1);
@@ -281,7 +273,7 @@ Store *store_open(const char *path, StoreAccess access, Error *error) {
 void store_close(Store *store) {
     if (!store)
         return;
-    close_connection(store);
+    connection_close(store);
     free(store->path);
     free(store);
 }
@@ -289,41 +281,42 @@ void store_close(Store *store) {
 /* Transactions */
 
 bool database_begin_reading(Store *store, Error *error) {
-    return !store->connection || execute(store, "BEGIN", error);
+    return !store->connection || connection_execute(store, "BEGIN", error);
 }
 
-static bool has_moved(const Store *store) {
+bool connection_has_moved(const Store *store) {
     int moved = 0;
     sqlite3_file_control(store->connection, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     return store->path && moved;
 }
 
-static bool lock_for_writing(Store *store, bool durable, Error *error) {
+bool connection_lock(Store *store, bool durable, Error *error) {
     return (store->connection || open_connection(store, SQLITE_OPEN_CREATE, error)) &&
-           execute(store,
-                   durable ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
-                           : "PRAGMA synchronous = OFF; BEGIN IMMEDIATE",
-                   error) &&
+           connection_execute(store,
+                              durable ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
+                                      : "PRAGMA synchronous = OFF; BEGIN IMMEDIATE",
+                              error) &&
            check_identity(store, error);
 }
 
 bool database_begin_writing(Store *store, int64_t run, bool durable, Error *error) {
-    bool locked = lock_for_writing(store, durable, error);
-    if (!run && store->connection && has_moved(store)) { /* as when another writer retracts its file */
-        close_connection(store);
-        locked = lock_for_writing(store, durable, error);
+    bool locked = connection_lock(store, durable, error);
+    if (!run && store->connection &&
+        connection_has_moved(store)) { /* as when another writer retracts its file */
+        connection_close(store);
+        locked = connection_lock(store, durable, error);
     }
     if (!locked)
         return false;
     if (store->empty)
-        return execute(store, SCHEMA, error);
+        return connection_execute(store, SCHEMA, error);
     int64_t others = 0;
-    if (!durable && !ask(store, "SELECT 1 FROM runs WHERE number != ?", run, &others, error))
+    if (!durable && !connection_ask(store, "SELECT 1 FROM runs WHERE number != ?", run, &others, error))
         return false;
     if (!others)
         return true;
     database_end(store);
-    return lock_for_writing(store, true, error);
+    return connection_lock(store, true, error);
 }
 
 static void reset_queries(Store *store) {
@@ -333,7 +326,7 @@ static void reset_queries(Store *store) {
 
 bool database_commit(Store *store, Error *error) {
     reset_queries(store);
-    if (!execute(store, "COMMIT", error))
+    if (!connection_execute(store, "COMMIT", error))
         return false;
     store->empty = false;
     return true;
@@ -398,29 +391,6 @@ bool store_list(Store *store, RunNumbers *numbers, Error *error) {
     return false;
 }
 
-/* It follows another failure, which is the one to report. The file goes while this holds its lock. */
-void database_retract(Store *store, int64_t run) {
-    Error ignored;
-    int64_t others = 0;
-    database_end(store);
-    if (!store->connection || (!run && !store->made_file))
-        return;
-    bool locked = lock_for_writing(store, true, &ignored);
-    if (locked && !store->empty)
-        locked = ask(store, "SELECT 1 FROM runs WHERE number != ?", run, &others, &ignored);
-    struct stat status;
-    if (store->made_file && !has_moved(store) &&
-        (locked ? !others : !stat(store->path, &status) && !status.st_size)) {
-        unlink(sqlite3_db_filename(store->connection, "main"));
-        close_connection(store);
-        store->empty = true;
-    } else if (locked && run && ask(store, "DELETE FROM parts WHERE run = ?", run, &others, &ignored) &&
-               ask(store, "DELETE FROM runs WHERE number = ?", run, &others, &ignored)) {
-        database_commit(store, &ignored);
-    }
-    database_end(store);
-}
-
 /* Parts */
 
 uint64_t database_checksum(const void *bytes, size_t length) {
@@ -470,6 +440,12 @@ bool database_put(Store *store, Key key, const void *bytes, size_t length, Error
     if (sqlite3_bind_blob64(statement, 7, bytes, length, SQLITE_STATIC) != SQLITE_OK)
         return error_set(error, NO_SPAN, "the %s of this run is too large for a store", key.name);
     return step(store, statement, &has_row, error);
+}
+
+bool database_cut(Store *store, Key key, Error *error) {
+    sqlite3_stmt *statement = prepare_keyed(store, QUERY_CUT, key, error);
+    bool has_row = false;
+    return statement && step(store, statement, &has_row, error);
 }
 
 bool database_seek(Store *store, Key key, Part *part, Error *error) {

@@ -33,12 +33,18 @@ bool database_add_run(Store *store, RunKind kind, int64_t *number, Error *error)
 bool database_find_run(Store *store, int64_t *number, Error *error);
 /* Takes back a run that came to nothing (0 if it was never committed), and the file if it was made for it. */
 void database_retract(Store *store, int64_t run);
+/* As store_claim. A new run's number can be held only by a writer that is about to give it up: `wait` then.
+ */
+bool database_claim(Store *store, int64_t run, bool wait, Error *error);
+void database_release(Store *store, int64_t run);
 
 bool database_put(Store *store, Key key, const void *bytes, size_t length, Error *error);
 /* The last part of that run, name and chain whose draw and position are not after the key's. */
 bool database_seek(Store *store, Key key, Part *part, Error *error);
 /* The part with just that key, which must exist. */
 bool database_get(Store *store, Key key, Cursor *bytes, Error *error);
+/* Removes the parts of that run, name and chain from the key's draw and position on. */
+bool database_cut(Store *store, Key key, Error *error);
 /* Reports that the part is missing or makes no sense, and returns false. */
 bool database_damaged(const Store *store, Key key, Error *error);
 

@@ -13,7 +13,8 @@ const char *run_kind_name(RunKind kind) {
 
 typedef enum FactType { FACT_COUNT, FACT_REAL, FACT_TEXT, FACT_KIND, FACT_METHOD } FactType;
 
-/* Each is one part, as text. */
+/* Each is one part, as text. New facts go at the end, and stay 0 in a run that lacks them. */
+enum { FIRST_OPTIONAL_FACT = 17 };
 #define FACT(name, member, type)                                                                             \
     { name, offsetof(RunFacts, member), sizeof((RunFacts){0}.member), type }
 static const struct Fact {
@@ -38,6 +39,7 @@ static const struct Fact {
     FACT("seconds", seconds, FACT_REAL),
     FACT("complete", complete, FACT_COUNT),
     FACT("failure", failure, FACT_TEXT),
+    FACT("until_ess", until_ess, FACT_COUNT),
     FACT("particles", settings.particles, FACT_COUNT),
 };
 
@@ -147,11 +149,18 @@ bool facts_write(Store *store, const RunFacts *facts, Error *error) {
     }
     buffer_free(&text);
     return written && findings_write(store, facts->number, &facts->findings, error) &&
-           write_strings(store, facts->number, "warning", facts->warnings, error);
+           write_strings(store, facts->number, "warning", facts->warnings, error) &&
+           database_cut(store, item_key(facts->number, "warning", facts->warnings.count), error);
 }
 
 bool facts_read(Store *store, Arena *arena, RunFacts *facts, Error *error) {
     for (const struct Fact *fact = FACTS; fact < FACTS + COUNT_OF(FACTS); fact++) {
+        size_t count = 1;
+        if (fact >= FACTS + FIRST_OPTIONAL_FACT &&
+            !count_items(store, facts->number, fact->name, &count, error))
+            return false;
+        if (!count)
+            continue;
         const char *text = read_string(store, item_key(facts->number, fact->name, 0), arena, error);
         if (!text)
             return false;

@@ -9,7 +9,8 @@ typedef struct Store Store;
 
 typedef enum StoreAccess {
     STORE_READ,
-    STORE_WRITE, /* checks now that it can write; a new file appears only when a run is committed to it */
+    STORE_WRITE,  /* checks now that it can write; a new file appears only when a run is committed to it */
+    STORE_CHANGE, /* likewise, but the file must exist */
 } StoreAccess;
 
 /* A NULL path gives a temporary store, which is gone once it is closed. */
@@ -24,6 +25,12 @@ typedef VECTOR(int64_t) RunNumbers;
 
 /* Oldest first. Numbers start at 1 and are never reused. */
 bool store_list(Store *store, RunNumbers *numbers, Error *error);
+
+/* Makes this store the run's only writer, until it is closed or has written the run; it fails if another
+   process is. It settles RUN_LATEST. Open the run afterwards, so that it cannot have moved on. */
+bool store_claim(Store *store, int64_t *number, Error *error);
+/* Erases a run, and the data that no other run uses. */
+bool store_delete(Store *store, int64_t number, Error *error);
 
 typedef struct Strings {
     const char *const *items;
@@ -52,6 +59,7 @@ typedef struct RunFacts {
     int64_t started; /* seconds since 1970 */
     double seconds;
     bool complete;
+    uint64_t until_ess;  /* the ESS that it samples on for, or 0 */
     const char *failure; /* the error that ended the run, or "" */
     Strings warnings;    /* from the model and the sampler; diagnostics of the draws are not stored */
     uint64_t gradients, divergences, depth_limit_hits;

@@ -27,6 +27,7 @@ struct Writer {
     const Recipe *recipe;
     Buffer queue;
     VECTOR(Pending) pending;
+    bool resumed; /* the run was in the store before, and is never taken back */
     bool begun, writing, committed, broken;
     Error failure;
     double began, last_commit, hold;
@@ -34,13 +35,14 @@ struct Writer {
 
 static bool begin(Writer *writer, Error *error) {
     RunFacts *facts = writer->facts;
-    bool durable = runner_clock() - writer->began >= COMMIT_SECONDS;
+    bool durable = writer->resumed || runner_clock() - writer->began >= COMMIT_SECONDS;
     writer->writing = true;
     if (!database_begin_writing(writer->store, facts->number, durable, error))
         return false;
     if (writer->committed)
         return database_find_run(writer->store, &facts->number, error);
     return database_add_run(writer->store, facts->kind, &facts->number, error) &&
+           database_claim(writer->store, facts->number, true, error) &&
            closed_forms_write(writer->store, facts->number, &facts->findings, error) &&
            recipe_write(writer->store, facts->number, writer->recipe, error);
 }
@@ -120,6 +122,8 @@ static bool enqueue_progress(Writer *writer, const Delivery *delivery, Error *er
 }
 
 static bool give_up(Writer *writer, const Error *error) {
+    if (!writer->committed)
+        database_release(writer->store, writer->facts->number);
     database_abandon(writer->store);
     writer->broken = true;
     writer->failure = *error;
@@ -152,7 +156,7 @@ Writer *writer_open(Store *store, RunFacts *facts, const Recipe *recipe, double 
     writer->recipe = recipe;
     writer->began = writer->last_commit = began;
     writer->hold = FIRST_HOLD_SECONDS;
-    facts->number = 0;
+    writer->resumed = writer->committed = facts->number != 0;
     return writer;
 }
 
@@ -165,17 +169,21 @@ bool writer_has_begun(const Writer *writer) {
 }
 
 static void writer_free(Writer *writer) {
+    database_release(writer->store, writer->facts->number);
     buffer_free(&writer->queue);
     free(writer->pending.items);
     free(writer);
 }
 
+bool writer_commit(Writer *writer, Error *error) {
+    if (!writer->broken)
+        return commit(writer, error) || give_up(writer, error);
+    *error = writer->failure;
+    return false;
+}
+
 bool writer_finish(Writer *writer, Error *error) {
-    if (!writer->broken && !commit(writer, error))
-        give_up(writer, error);
-    bool sound = !writer->broken;
-    if (!sound)
-        *error = writer->failure;
+    bool sound = writer_commit(writer, error);
     if (writer->committed)
         writer_free(writer);
     else
@@ -184,7 +192,13 @@ bool writer_finish(Writer *writer, Error *error) {
 }
 
 void writer_discard(Writer *writer) {
-    database_retract(writer->store, writer->committed ? writer->facts->number : 0);
-    writer->facts->number = 0;
+    RunFacts *facts = writer->facts;
+    if (!writer->committed)
+        database_release(writer->store, facts->number);
+    if (writer->resumed)
+        database_end(writer->store);
+    else
+        database_retract(writer->store, writer->committed ? facts->number : 0);
     writer_free(writer);
+    facts->number = 0;
 }

@@ -1,49 +1,19 @@
 #include "workflow/fit.h"
 
 #include "base/version.h"
-#include "math/instruction_set.h"
 #include "store/writer.h"
+#include "workflow/chains.h"
+#include "workflow/fingerprint.h"
 #include "workflow/show.h"
+#include "workflow/until.h"
 
 #include <inttypes.h>
-#include <link.h>
-#include <string.h>
 #include <time.h>
-
-static size_t note_padded(size_t length) {
-    return (length + 3) / 4 * 4;
-}
-
-static void append_build_id(Buffer *text, const char *notes, size_t length) {
-    for (const char *end = notes + length; notes + sizeof(ElfW(Nhdr)) <= end;) {
-        const ElfW(Nhdr) *note = (const void *)notes;
-        const char *content = notes + sizeof *note + note_padded(note->n_namesz);
-        for (size_t index = 0; note->n_type == NT_GNU_BUILD_ID && index < note->n_descsz; index++)
-            buffer_format(text, "%02x", (unsigned char)content[index]);
-        notes = content + note_padded(note->n_descsz);
-    }
-}
-
-/* The first object is the program itself, and the linker has hashed it already. */
-static int identify_binary(struct dl_phdr_info *object, size_t size, void *text) {
-    (void)size;
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum; part++)
-        if (part->p_type == PT_NOTE) // NOLINTNEXTLINE(performance-no-int-to-ptr)
-            append_build_id(text, (const char *)(object->dlpi_addr + part->p_vaddr), part->p_memsz);
-    return 1;
-}
 
 static const char *take_string(Arena *arena, Buffer *text) {
     const char *string = arena_string(arena, buffer_string(text));
     buffer_free(text);
     return string;
-}
-
-static const char *fingerprint(Arena *arena) {
-    Buffer text = {0};
-    dl_iterate_phdr(identify_binary, &text);
-    buffer_format(&text, " %s", instruction_set_name(instruction_set_best()));
-    return take_string(arena, &text);
 }
 
 static const char *as_text(Arena *arena, const Error *error) {
@@ -71,16 +41,53 @@ static void warn_of_rejections(const Outcome *outcome, Warnings *warnings) {
     VECTOR_PUSH(*warnings, warning);
 }
 
-static Chain *start_chain(const void *sampler, size_t index, Cursor *checkpoint, Error *error) {
-    return sampler_chain(sampler, index, checkpoint, error);
+/* A run as it is being written. */
+typedef struct Recording {
+    Store *store;
+    const Fit *fit;
+    RunFacts facts;
+    Writer *writer;
+    Runner runner;
+    Outcome outcome;
+    Warnings *warnings;
+    Arena arena;
+} Recording;
+
+/* Samples from where `earlier` stopped, or from the start if it is NULL. */
+static bool sample(Recording *recording, Run *earlier, Error *error) {
+    Runner *runner = &recording->runner;
+    runner->settings = recording->facts.settings;
+    runner->bookmarks = earlier ? run_bookmarks(earlier, error) : NULL;
+    return (!earlier || runner->bookmarks) && runner_run(runner, &recording->outcome, error);
+}
+
+/* The run stays partial in the store until its last look, so a resumed one looks at the same counts. */
+static bool sample_until_enough(Recording *recording, Error *error) {
+    RunFacts *facts = &recording->facts;
+    bool sound = true;
+    while (sound && facts->until_ess && recording->outcome.complete) {
+        Run *run =
+            writer_commit(recording->writer, error) ? run_open(recording->store, facts->number, error) : NULL;
+        size_t draws = 0;
+        sound = run && until_next_length(run, recording->fit->threads, &draws, recording->warnings, error);
+        bool goes_on = sound && draws > facts->settings.draws;
+        if (goes_on) {
+            facts->settings.draws = draws;
+            sound = sample(recording, run, error);
+        }
+        run_close(run);
+        if (!goes_on)
+            break;
+    }
+    return sound;
 }
 
 /* The chains' own error counts for more than a failure to store what came before it. */
-static bool record(Writer *writer, const Runner *runner, RunFacts *facts, Arena *arena, Warnings *warnings,
-                   Error *error) {
-    Outcome outcome;
-    bool sound = runner_run(runner, &outcome, error);
-    if (outcome.failed_at_once || !writer_has_begun(writer)) {
+static bool record(Recording *recording, Error *error) {
+    RunFacts *facts = &recording->facts;
+    Writer *writer = recording->writer;
+    bool sound = sample(recording, recording->fit->resumed, error);
+    if (recording->outcome.failed_at_once || !writer_has_begun(writer)) {
         writer_discard(writer);
         if (sound) {
             error_set(error, NO_SPAN, "interrupted before sampling began");
@@ -88,48 +95,105 @@ static bool record(Writer *writer, const Runner *runner, RunFacts *facts, Arena 
         }
         return false;
     }
-    findings_conclude(&facts->findings, &outcome.conclusion);
-    for (size_t index = 0; index < outcome.conclusion.warning_count; index++)
-        VECTOR_PUSH(*warnings, outcome.conclusion.warnings[index]);
-    warn_of_rejections(&outcome, warnings);
-    facts->warnings = as_texts(arena, warnings);
-    facts->complete = outcome.complete;
-    facts->failure = sound ? "" : as_text(arena, error);
+    sound = sound && sample_until_enough(recording, error);
+    const Conclusion *conclusion = &recording->outcome.conclusion;
+    findings_conclude(&facts->findings, conclusion);
+    for (size_t index = 0; index < conclusion->warning_count; index++)
+        VECTOR_PUSH(*recording->warnings, conclusion->warnings[index]);
+    warn_of_rejections(&recording->outcome, recording->warnings);
+    facts->warnings = as_texts(&recording->arena, recording->warnings);
+    facts->complete = sound && recording->outcome.complete;
+    facts->failure = sound ? "" : as_text(&recording->arena, error);
     Error unreported;
     return writer_finish(writer, sound ? error : &unreported) && sound;
 }
 
-Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {
-    double began = runner_clock();
-    RunFacts facts = {
+static bool begin_new(const Fit *fit, RunFacts *facts, Chains *chains, Warnings *warnings, Error *error) {
+    *facts = (RunFacts){
         .kind = fit->kind,
         .settings = fit->settings,
         .model = fit->recipe.source_count ? fit->recipe.sources[0]->name : "",
         .version = PROB_VERSION,
         .started = time(NULL),
-        .failure = "",
     };
-    Sampler *sampler = sampler_prepare(fit->problem, &facts.settings, warnings, error);
-    if (!sampler)
+    bool ready = chains_prepare(chains, fit->problem, &facts->settings, warnings, error);
+    facts->reason = chains->reason;
+    return ready;
+}
+
+/* A checkpoint is a sampler's memory, which means the same only to the build that wrote it. */
+static bool check_resumable(const RunFacts *facts, size_t draws, Error *error) {
+    Phrase mismatch = fingerprint_mismatch(facts);
+    if (*mismatch.text) {
+        error_set(error, NO_SPAN, "%s, so it cannot go on with the same bits", mismatch.text);
+        return error_hint(
+            error,
+            "its draws can still be read; resume it with the build that made it, or run the model "
+            "again with --seed %" PRIu64,
+            facts->settings.seed);
+    }
+    for (size_t chain = 0; chain < facts->settings.chains; chain++)
+        if (facts->chain_draws[chain] > draws) {
+            error_set(error, NO_SPAN,
+                      "run %" PRId64 " already has %zu draws in a chain, and resuming drops none",
+                      facts->number, facts->chain_draws[chain]);
+            error_hint(error, "--draws is the length that each chain is to reach, not a number to add");
+            return error_mark(error, ERROR_USAGE);
+        }
+    return true;
+}
+
+static bool begin_resumed(const Fit *fit, RunFacts *facts, Chains *chains, Warnings *warnings, Error *error) {
+    *facts = *run_facts(fit->resumed);
+    facts->settings.draws = fit->settings.draws;
+    return check_resumable(facts, facts->settings.draws, error) &&
+           chains_of_run(chains, fit->resumed, fit->problem, warnings, error);
+}
+
+/* A population of particles is made whole, so more draws would be other draws. */
+static bool check_length(const Fit *fit, const RunFacts *facts, Error *error) {
+    DrawKind kind = method_draws(facts->settings.method);
+    bool changes =
+        fit->until_ess || (fit->resumed && facts->settings.draws != run_facts(fit->resumed)->settings.draws);
+    if (!changes || (kind != DRAWS_WEIGHTED && kind != DRAWS_POINT))
+        return true;
+    error_set(error, NO_SPAN, "a run by `%s` cannot be extended, by --draws or by --until-ess",
+              method_name(facts->settings.method));
+    if (kind == DRAWS_WEIGHTED)
+        error_hint(error, "run the model again with more --particles");
+    return error_mark(error, ERROR_USAGE);
+}
+
+Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {
+    double began = runner_clock();
+    Recording recording = {.store = store, .fit = fit, .warnings = warnings};
+    RunFacts *facts = &recording.facts;
+    Chains chains = {0};
+    if (!(fit->resumed ? begin_resumed : begin_new)(fit, facts, &chains, warnings, error))
         return NULL;
-    Arena arena = {0};
-    facts.reason = sampler_reason(sampler);
-    facts.findings = *sampler_findings(sampler);
-    facts.fingerprint = fingerprint(&arena);
-    facts.warnings = as_texts(&arena, warnings);
-    Writer *writer = writer_open(store, &facts, &fit->recipe, began);
-    Runner runner = {
-        .start = start_chain,
-        .source = sampler,
-        .settings = facts.settings,
+    if (!check_length(fit, facts, error)) {
+        chains.free(chains.source);
+        return NULL;
+    }
+    facts->findings = chains.findings;
+    Phrase fingerprint = fingerprint_here();
+    facts->fingerprint = fingerprint.text;
+    facts->until_ess = fit->until_ess;
+    facts->complete = false;
+    facts->failure = "";
+    facts->warnings = as_texts(&recording.arena, warnings);
+    recording.writer = writer_open(store, facts, &fit->recipe, began - facts->seconds);
+    recording.runner = (Runner){
+        .start = chains.start,
+        .source = chains.source,
         .threads = fit->threads,
         .stop = fit->problem->model.stop,
-        .sink = writer_sink(writer),
+        .sink = writer_sink(recording.writer),
         .progress = fit->progress,
         .context = fit->context,
     };
-    bool recorded = record(writer, &runner, &facts, &arena, warnings, error);
-    sampler_free(sampler);
-    arena_free(&arena);
-    return recorded ? run_open(store, facts.number, error) : NULL;
+    bool recorded = record(&recording, error);
+    chains.free(chains.source);
+    arena_free(&recording.arena);
+    return recorded ? run_open(store, facts->number, error) : NULL;
 }

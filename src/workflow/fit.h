@@ -8,15 +8,19 @@ typedef struct Fit {
     Recipe recipe;
     RunKind kind;
     Settings settings;
-    size_t threads; /* 0 for as many as this process may use */
+    /* If set, this run goes on, and of the recipe, kind and settings only `draws` counts. The store must have
+       claimed it, and the problem must be its own. */
+    Run *resumed;
+    uint64_t until_ess; /* if not 0, the chains go on beyond `draws` until each quantity has this ESS */
+    size_t threads;     /* 0 for as many as this process may use */
     /* If set, it hears about ten times a second, from any thread but one at a time, how many transitions of
        all chains are done, warm-up included. A short run never calls it. */
     void (*progress)(void *context, uint64_t done, uint64_t total);
     void *context;
 } Fit;
 
-/* Adds a run to the store and opens it. The model's and the sampler's warnings are appended to `warnings`,
-   and all of those are stored with the run, as text.
+/* Adds a run to the store, or resumes one, and opens it. The model's and the sampler's warnings are appended
+   to `warnings`, and all of those are stored with the run, as text.
 
    Setting the model's `stop` flag gives a run that is not `complete` and may have no draws, or an
    ERROR_INTERRUPTED if no chain had started. After any other error, the draws so far stay in the store as a

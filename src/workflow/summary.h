@@ -4,6 +4,9 @@
 #include "stats/stats.h"
 #include "store/store.h"
 
+/* A quantity that exists in fewer draws than this is too rare to be diagnosed. */
+#define SUMMARY_RARE 0.1
+
 typedef struct Share {
     char *label;
     double share; /* of the draws in which the quantity exists */

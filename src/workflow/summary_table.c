@@ -190,6 +190,10 @@ static void print_header(FILE *stream, const RunFacts *facts) {
     fprintf(stream, ": %s, %zu chain%s of %zu draw%s, seed %" PRIu64 "\n", method_name(settings->method),
             settings->chains, settings->chains == 1 ? "" : "s", settings->draws,
             settings->draws == 1 ? "" : "s", settings->seed);
+    if (!facts->complete)
+        fprintf(stream, "PARTIAL: %zu of %zu draws%s\n", facts->total_draws,
+                settings->chains * settings->draws,
+                facts->until_ess ? ", or as many more as --until-ess needs" : "");
     if (facts->reason && *facts->reason) {
         text_print(stream, facts->reason, strlen(facts->reason));
         fputc('\n', stream);

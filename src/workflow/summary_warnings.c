@@ -9,8 +9,6 @@ enum { NAMES_SHOWN = 3, ESS_FOR_A_CHAIN = 100, CHAINS_COUNTED = 4, FEWEST_DRAWS 
 static const double RHAT_FINE = 1.01, RHAT_BAD = 1.05;
 /* How often chance alone may give a healthy run an R-hat warning. */
 static const double FALSE_ALARMS = 0.005;
-/* A quantity that exists in fewer draws than this is too rare to be diagnosed. */
-static const double RARE = 0.1;
 
 /* The variables that have one kind of trouble. The worst is the one with the highest severity. */
 typedef struct Suspects {
@@ -77,7 +75,7 @@ static void check_rhat(Summary *summary) {
         const Variable *variable = &summary->variables.items[index];
         double ess = fmax(least_ess(variable), wanted_ess(&summary->facts->settings) * variable->present);
         double limit = fmin(fmax(1 + chance / ess, RHAT_FINE), RHAT_BAD);
-        if (variable->present >= RARE && variable->figures.rhat > limit)
+        if (variable->present >= SUMMARY_RARE && variable->figures.rhat > limit)
             suspect(&suspects, variable, variable->figures.rhat);
     }
     if (!suspects.count)
@@ -97,7 +95,7 @@ static void check_ess(Summary *summary) {
     Suspects suspects = {0};
     for (size_t index = 0; index < summary->variables.count; index++) {
         const Variable *variable = &summary->variables.items[index];
-        if (variable->present >= RARE && least_ess(variable) < wanted * variable->present)
+        if (variable->present >= SUMMARY_RARE && least_ess(variable) < wanted * variable->present)
             suspect(&suspects, variable, wanted * variable->present / least_ess(variable));
     }
     if (!suspects.count)
