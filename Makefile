@@ -2,7 +2,8 @@
 # make demo       fits an example
 # make test       runs every suite; `make test-base` runs the one in tests/base
 # make sanitize   runs every suite under AddressSanitizer and UndefinedBehaviorSanitizer
-# make lint       checks format, layering, scripts and clang-tidy; `make format` mends the format
+# make bench      measures speed and cost against their targets; TOPICS=store picks some
+# make lint       checks format, layering, scripts, Python and clang-tidy; `make format` mends the format
 # Only demo and test install missing system packages. The others name them.
 
 BUILD ?= build
@@ -10,7 +11,7 @@ CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: demo test suites sanitize lint lint-format lint-layers lint-scripts format clean
+.PHONY: demo test suites sanitize lint lint-format lint-layers lint-scripts lint-python bench format clean
 
 # Contraction would make the bits of a result depend on the instruction set.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -pthread -ffp-contract=off -fno-math-errno
@@ -64,7 +65,7 @@ $(BUILD)/generated/parser.c $(BUILD)/generated/parser.h &: grammar/parser.y | pa
 $(BUILD)/generated/modules.c: scripts/embed-modules stdlib $(wildcard stdlib/*.prob) | packages-build
 	$(call step,embed) $< $(sort $(filter %.prob,$^)) >$@
 
-PACKAGE_CHECKS := $(addprefix packages-,build test lint sanitize)
+PACKAGE_CHECKS := $(addprefix packages-,build test lint sanitize bench)
 .PHONY: $(PACKAGE_CHECKS)
 $(PACKAGE_CHECKS): packages-%:
 	@scripts/packages check $*
@@ -108,10 +109,13 @@ sanitize: packages-sanitize
 	@ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 $(MAKE) $(MAKE_ALL_OF) suites \
 	    BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
+bench: $(BUILD)/prob packages-bench
+	@python3 -B -m bench --prob $< $(TOPICS)
+
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 
 lint: packages-build packages-test packages-lint
-	@$(MAKE) $(MAKE_ALL_OF) -s lint-format lint-layers lint-scripts $(TIDY_STAMPS)
+	@$(MAKE) $(MAKE_ALL_OF) -s lint-format lint-layers lint-scripts lint-python $(TIDY_STAMPS)
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
@@ -122,12 +126,18 @@ lint-layers:
 lint-scripts:
 	shellcheck .ci/run $(shell grep -rlE '^#!/.*\<(ba)?sh$$' scripts)
 
+lint-python:
+	ruff check --quiet bench
+	ruff format --quiet --diff bench
+	mypy --no-error-summary bench
+
 $(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(BUILD)/generated/parser.h
 	$(call step,tidy,$<) clang-tidy --quiet $< -- $(LANGUAGE) $(CPPFLAGS) -fno-caret-diagnostics \
 	    $(if $(filter %.lanes.c,$<),$(FLAGS_portable)) && touch $@
 
 format: packages-lint
 	@clang-format -i $(C_FILES)
+	@ruff format --quiet bench
 
 clean:
 	rm -rf $(BUILD)

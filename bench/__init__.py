@@ -1,0 +1,1 @@
+"""Prob's benchmarks. Run them with `make bench`, or some with `make bench TOPICS=store`."""
