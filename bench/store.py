@@ -13,6 +13,7 @@ from pathlib import Path
 from bench.harness import NO_CMDSTAN, Bench, Figure, Skipped, cmdstan_tool
 
 CHAINS = 4
+NUTS_FIGURES = 3  # the doubles that differ in each draw: log density, acceptance and energy
 MEGABYTE = 1e6
 
 GROUPS = """data group, x, y
@@ -45,12 +46,13 @@ def size_ratio(bench: Bench, words: str, draws: int) -> float:
     path = bench.folder / "size"
     size = path.stat().st_size
     path.unlink()
-    return size / (8 * len(summary["variables"]) * CHAINS * draws)
+    figures = NUTS_FIGURES if summary["method"] == "nuts" else 0
+    return size / (8 * (len(summary["variables"]) + figures) * CHAINS * draws)
 
 
 def sizes(bench: Bench) -> Iterator[Figure]:
     for width, draws in ((100, 1000), (1000, 1000), (10000, 100), (10000, 10), (5, 1000)):
-        ratio = size_ratio(bench, f"run {independent(bench, width)}", draws)
+        ratio = size_ratio(bench, f"run {independent(bench, width)} --method nuts", draws)
         yield Figure(f"size / raw doubles, {width:,} reals, {CHAINS} x {draws:,} draws", ratio, "x", most=1.1)
     ratio = size_ratio(bench, f"prior {independent(bench, 1000, 'Categorical([0.2, 0.3, 0.5])')}", 1000)
     yield Figure(f"size / raw doubles, 1,000 labels, {CHAINS} x 1,000 draws", ratio, "x", most=1)
@@ -58,7 +60,7 @@ def sizes(bench: Bench) -> Iterator[Figure]:
 
 def writing_share(bench: Bench, model: str) -> float:
     """Against the same transitions thinned to one draw, in a run that is made to last over a second."""
-    words = f"run {model} --seed 1 --only mu --store write"
+    words = f"run {model} --method nuts --seed 1 --only mu --store write"
     draws = 1000
     while bench.race([bench.command(f"{words} --draws 1 --thin {draws}")], 1, "write")[0] < 1:
         draws *= 2
@@ -76,7 +78,7 @@ def writing(bench: Bench) -> Iterator[Figure]:
 
 def syncing(bench: Bench) -> Iterator[Figure]:
     """A store's first run is not synced while it is short, and a later one is."""
-    command = bench.command(f"run {independent(bench, 2)} --seed 1 --store sync")
+    command = bench.command(f"run {independent(bench, 2)} --method nuts --seed 1 --store sync")
     first, later = [], []
     for _ in range(15):
         os.sync()
@@ -115,7 +117,7 @@ def memory(bench: Bench) -> Iterator[Figure]:
 
 
 def summarising(bench: Bench) -> Iterator[Figure | Skipped]:
-    bench.run(bench.command(f"run {independent(bench, 1000)} --seed 1 --store wide"))
+    bench.run(bench.command(f"run {independent(bench, 1000)} --method nuts --seed 1 --store wide"))
     summary = bench.command("summary wide --json")
     ours, alone = bench.race([summary, [*summary, "--threads", "1"]], 5)
     yield Figure("summary of 1,000 quantities by 4,000 draws", ours, "s")

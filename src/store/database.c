@@ -290,10 +290,11 @@ bool connection_has_moved(const Store *store) {
     return store->path && moved;
 }
 
+/* Anything short of EXTRA leaves the journal's removal unsynced, so a power cut could undo the commit. */
 bool connection_lock(Store *store, bool durable, Error *error) {
     return (store->connection || open_connection(store, SQLITE_OPEN_CREATE, error)) &&
            connection_execute(store,
-                              durable ? "PRAGMA synchronous = FULL; BEGIN IMMEDIATE"
+                              durable ? "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE"
                                       : "PRAGMA synchronous = OFF; BEGIN IMMEDIATE",
                               error) &&
            check_identity(store, error);
