@@ -62,7 +62,16 @@ static Real at_outcome(Algebra *algebra, const Distribution *self, OutcomeFuncti
 
 static Real categorical_log_chance(Algebra *algebra, const Distribution *self, size_t outcome) {
     Real given = parameter_item(self, 0, outcome);
-    return self->others ? MINUS(given, parameter_prepared(self, 0)->total) : OP(LOG, given);
+    if (!self->others)
+        return OP(LOG, given);
+    Real log_chance = MINUS(given, parameter_prepared(self, 0)->total);
+    if (log_chance.symbol || log_chance.number < -1e-3)
+        return log_chance;
+    /* That difference has lost the digits of a near certainty, which the other outcomes still hold. */
+    double odds_against = 0;
+    for (size_t other = 0; other < outcome_count(self); other++)
+        odds_against += other == outcome ? 0 : exp(parameter_item(self, 0, other).number - given.number);
+    return NUMBER(0 - log1p(odds_against));
 }
 
 static Real categorical_density(Algebra *algebra, const Distribution *self, const Point *point) {
