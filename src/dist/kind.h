@@ -11,7 +11,8 @@
     X(NORMAL)                                                                                                \
     X(STUDENT_T)                                                                                             \
     X(CAUCHY)                                                                                                \
-    X(LAPLACE) X(LOGISTIC) X(GUMBEL) X(SKEW_NORMAL) X(FLAT) X(HALF_NORMAL) X(HALF_CAUCHY) X(HALF_STUDENT_T)  \
+    X(LAPLACE)                                                                                               \
+    X(LOGISTIC) X(GUMBEL) X(SKEW_NORMAL) X(FLAT) X(HALF_NORMAL) X(HALF_CAUCHY) X(HALF_STUDENT_T)             \
         X(HALF_FLAT) X(LOG_NORMAL) X(EXPONENTIAL) X(GAMMA) X(INVERSE_GAMMA) X(CHI_SQUARED) X(WEIBULL)        \
             X(PARETO) X(UNIFORM) X(BETA) X(VON_MISES) X(BERNOULLI) X(BINOMIAL) X(BETA_BINOMIAL) X(POISSON)   \
                 X(NEGATIVE_BINOMIAL) X(GEOMETRIC) X(CATEGORICAL) X(DISCRETE_UNIFORM) X(ORDERED_LOGISTIC)     \

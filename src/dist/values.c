@@ -70,7 +70,7 @@ static Real *read_joint(const Distribution *self, Value value, Error *error) {
 /* Frees the numbers. */
 static Value write_joint(const Distribution *self, Real *x) {
     Event event = self->event;
-    Value value = NO_VALUE;
+    Value value;
     if (event.rank == 2) {
         value = matrix_from_reals(x, event.rows, event.columns, 0);
     } else {
@@ -214,7 +214,7 @@ static bool find_quantile(Algebra *algebra, const Distribution *self, Value leve
         return error_mark(error, level.flags && value_is_number(level) ? ERROR_REJECTED : ERROR_FAULT);
     }
     bool extreme = real_is(q, 0) || real_is(q, 1);
-    Real x = ZERO;
+    Real x;
     if (self->kind->scalar.quantile && !extreme) {
         x = self->kind->scalar.quantile(algebra, self, q);
     } else if (q.symbol || distribution_holds_symbol(self)) {

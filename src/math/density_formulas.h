@@ -103,7 +103,7 @@ FORMULA(beta_factor) {
     }                                                                                                        \
     LANES_INLINE double scalar_##name(const double *x, double *slope)
 
-/* The slope of a tail in a shape has no closed form. This central difference is good to about nine digits:
+/* The slope of a tail in a shape has no closed form. This central difference stands in for it:
    `call` takes the shape times `nudge`, and the step is small against the tail's scale, at most its root. */
 #define SHAPE_SLOPE(shape, call)                                                                             \
     __extension__({                                                                                          \
@@ -145,18 +145,19 @@ SCALAR_FORMULA(skew_normal_log_cdf, 2) {
     return tail;
 }
 
-SCALAR_FORMULA(gamma_log_cdf, 2) {
-    double tail = special_gamma_log_cdf(x[0], x[1]);
-    slope[0] = exp(special_gamma_log_density(x[0], x[1]) - tail);
-    slope[1] = SHAPE_SLOPE(x[1], special_gamma_log_cdf(x[0], x[1] * nudge));
+LANES_INLINE double gamma_tail_with_slopes(const double *x, bool upper, double *slope) {
+    double tail = special_gamma_log_tail(x[0], x[1], upper);
+    slope[0] = (upper ? -1 : 1) * exp(special_gamma_log_density(x[0], x[1]) - tail);
+    slope[1] = SHAPE_SLOPE(x[1], special_gamma_log_tail(x[0], x[1] * nudge, upper));
     return tail;
 }
 
+SCALAR_FORMULA(gamma_log_cdf, 2) {
+    return gamma_tail_with_slopes(x, false, slope);
+}
+
 SCALAR_FORMULA(gamma_log_sf, 2) {
-    double tail = special_gamma_log_sf(x[0], x[1]);
-    slope[0] = -exp(special_gamma_log_density(x[0], x[1]) - tail);
-    slope[1] = SHAPE_SLOPE(x[1], special_gamma_log_sf(x[0], x[1] * nudge));
-    return tail;
+    return gamma_tail_with_slopes(x, true, slope);
 }
 
 SCALAR_FORMULA(beta_log_cdf, 3) {

@@ -180,7 +180,7 @@ static double gamma_by_terms(double x, double shape, bool upper) {
     return log(sum / shape);
 }
 
-static double gamma_log_tail(double x, double shape, bool upper) {
+double special_gamma_log_tail(double x, double shape, bool upper) {
     if (isnan(x) || !(shape > 0 && shape < INFINITY))
         return NAN;
     if (x <= 0 || isinf(x))
@@ -193,14 +193,6 @@ static double gamma_log_tail(double x, double shape, bool upper) {
         tail = front + gamma_by_quadrature(x, shape, side);
     }
     return side == upper ? tail : special_log1m_exp(tail);
-}
-
-double special_gamma_log_cdf(double x, double shape) {
-    return gamma_log_tail(x, shape, false);
-}
-
-double special_gamma_log_sf(double x, double shape) {
-    return gamma_log_tail(x, shape, true);
 }
 
 double special_beta_log_density(double logit, double a, double b) {
@@ -266,7 +258,7 @@ double special_beta_log_cdf(double logit, double a, double b) {
 /* For these, the Tail's point is the log probability to reach. */
 static bool gamma_reached(double x, const void *context) {
     const Tail *goal = context;
-    return special_gamma_log_cdf(x, goal->a) >= goal->at;
+    return special_gamma_log_tail(x, goal->a, false) >= goal->at;
 }
 
 static bool beta_reached(double logit, const void *context) {

@@ -25,8 +25,7 @@ SPECIAL special_normal_quantile(double q);
 
 /* The gamma has rate 1, and the beta is that of logit x. */
 SPECIAL special_gamma_log_density(double x, double shape);
-SPECIAL special_gamma_log_cdf(double x, double shape);
-SPECIAL special_gamma_log_sf(double x, double shape);
+SPECIAL special_gamma_log_tail(double x, double shape, bool upper);
 SPECIAL special_gamma_quantile(double q, double shape);
 SPECIAL special_beta_log_density(double logit, double a, double b);
 SPECIAL special_beta_log_cdf(double logit, double a, double b);

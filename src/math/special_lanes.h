@@ -49,9 +49,10 @@ LANES_INLINE Lanes positive_log_gamma(Lanes x, Lanes *slope) {
     Lanes product_slope;
     Lanes error = stirling_error(large, &error_slope);
     Lanes product = rising_eight(shifted, x, &product_slope);
-    Lanes value = (large - 0.5) * log_large - large + LOG_ROOT_TWO_PI + error - lanes_log(product);
     *slope = log_large - 0.5 / large + error_slope - product_slope;
-    return LANE_COUNT > 1 ? value : lanes_each(special_log_gamma, x);
+    Lanes value = (large - 0.5) * log_large - large + LOG_ROOT_TWO_PI + error - lanes_log(product);
+    /* The C library's is exact near 1 and 2, but has no vector form. Only one side is compiled. */
+    return lanes_select(lanes_of(LANE_COUNT) == 1.0, lanes_each(special_log_gamma, x), value);
 }
 
 /* lgamma(x + steps) - lgamma(x), which stays exact where x is huge. */
