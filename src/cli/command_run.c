@@ -26,7 +26,7 @@ static bool check_scopes(const OptionValue *options, Error *error) {
                       method_name(method));
             return error_hint(error, "%s", scope->hint);
         }
-    if (options[OPTION_PARTICLES].given && options[OPTION_DRAWS].given &&
+    if (method != METHOD_SMC && options[OPTION_PARTICLES].given && options[OPTION_DRAWS].given &&
         options[OPTION_PARTICLES].whole != options[OPTION_DRAWS].whole) {
         error_set(error, NO_SPAN, "--draws and --particles contradict each other");
         return error_hint(error, "each particle is one draw, so give only --particles");

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* Up to this many outcomes, a discrete density is a pick among the outcomes' own. */
-enum { LISTED_OUTCOMES = 16 };
-
 static bool wire_listed(World *world, const Site *site, Variable *variable, Real number, Value *value,
                         Real *log_prob, Error *error) {
     Algebra *algebra = world->algebra;

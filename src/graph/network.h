@@ -13,6 +13,9 @@ typedef enum Treatment {
     TREAT_FORWARD, /* nothing observed depends on it */
 } Treatment;
 
+/* Up to this many outcomes, a discrete density is a pick among the outcomes' own. */
+enum { LISTED_OUTCOMES = 16 };
+
 typedef struct Variable {
     const Address *address;
     const Node *node;

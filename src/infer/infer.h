@@ -11,6 +11,7 @@ typedef enum Method {
     METHOD_MH,
     METHOD_GIBBS,
     METHOD_EXACT,
+    METHOD_SMC,
     METHOD_PRIOR,
 } Method;
 

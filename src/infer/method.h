@@ -10,7 +10,8 @@ struct Sampler {
     Settings settings;
     struct Recording *recording; /* these two are for methods that run on a graph or a network */
     struct Staged *staged;
-    Error refusal; /* why there is no recording */
+    struct Staging *staging; /* the network, ordered for particles */
+    Error refusal;           /* why there is no recording */
     Enumeration *enumeration;
     Findings findings;
     char reason[640];

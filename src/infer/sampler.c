@@ -1,6 +1,7 @@
 /* The table of methods. */
 #include "infer/method.h"
 #include "infer/nuts/nuts.h"
+#include "infer/smc/smc.h"
 #include "infer/staged.h"
 
 #include <string.h>
@@ -12,6 +13,7 @@ typedef struct MethodEntry {
     Chain *(*chain)(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
     DrawKind draws;
     size_t particles; /* by default, if the draws are weighted */
+    bool resamples;   /* so it can give another number of draws than it has particles */
 } MethodEntry;
 
 enum { DEFAULT_CHAINS = 4, DEFAULT_DRAWS = 1000 };
@@ -34,6 +36,8 @@ static const MethodEntry METHODS[] = {
     [METHOD_MH] = {"mh", MH_DEFAULT_WARMUP, prepare_metropolis, metropolis_chain, .draws = DRAWS_CHAINED},
     [METHOD_GIBBS] = {"gibbs", MH_DEFAULT_WARMUP, prepare_gibbs, staged_chain, .draws = DRAWS_CHAINED},
     [METHOD_EXACT] = {"exact", 0, prepare_exact, exact_chain, .draws = DRAWS_INDEPENDENT},
+    [METHOD_SMC] = {"smc", 0, prepare_smc, smc_chain, .draws = DRAWS_WEIGHTED,
+                    .particles = SMC_DEFAULT_PARTICLES, .resamples = true},
     [METHOD_PRIOR] = {"prior", 0, prepare_prior, forward_chain, .draws = DRAWS_INDEPENDENT},
 };
 
@@ -60,7 +64,8 @@ static void settle_counts(Settings *settings) {
     if (method->draws == DRAWS_WEIGHTED) {
         if (!settings->particles)
             settings->particles = settings->draws ? settings->draws : method->particles;
-        settings->draws = settings->particles;
+        if (!settings->draws || !method->resamples)
+            settings->draws = settings->particles;
     } else if (!settings->draws) {
         settings->draws = single ? 1 : DEFAULT_DRAWS;
     }
@@ -85,6 +90,7 @@ Sampler *sampler_prepare(const Problem *problem, Settings *settings, Warnings *w
 void sampler_free(Sampler *sampler) {
     if (!sampler)
         return;
+    staging_free(sampler->staging);
     staged_free(sampler->staged);
     recording_free(sampler->recording);
     enumeration_free(sampler->enumeration);

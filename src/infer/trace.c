@@ -96,8 +96,9 @@ static bool tracer_handle(Handler *self, const Site *site, Value *reply, Error *
     if (!is_choice) {
         *(trace->choices.count ? &trace->choices.items[trace->choices.count - 1].log_likelihood
                                : &trace->log_likelihood) += log_prob.number;
-        return true;
+        return ++chooser->weights != chooser->weight_limit || stop(tracer, error);
     }
+    choice.weights = chooser->weights;
     choice.log_prob = log_prob.number;
     choice.distribution = value_retain(site_distribution(site));
     value_retain(choice.value);

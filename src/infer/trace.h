@@ -9,6 +9,7 @@ typedef struct TraceChoice {
     Value value, distribution;
     double log_prob;
     double log_likelihood; /* of the sites between this choice and the next, with factors and conditions */
+    size_t weights;        /* such sites before this choice, since the start of the run */
     Walker before;         /* waiting at this choice, if the chooser keeps forks */
 } TraceChoice;
 
@@ -35,6 +36,8 @@ typedef struct Chooser {
     bool keeps_forks;
     bool persists;       /* past an observation, factor or condition that is violated */
     size_t choice_limit; /* if not 0, the run is left unfinished after this many choices */
+    size_t weights;      /* observations, factors and conditions so far; a run counts on from here */
+    size_t weight_limit; /* if not 0, the run is left waiting at the one that makes this many */
     Error *violation;    /* if given, it describes the first */
 } Chooser;
 

@@ -106,6 +106,7 @@ static void accept(Mover *mover, size_t first) {
 
 bool mover_adopt(Mover *mover, Error *error) {
     Retrace retrace = {.chooser = {retrace_choose, .keeps_forks = true}, .mover = mover, .changed = SIZE_MAX};
+    retrace.chooser.weight_limit = mover->weight_limit;
     index_from(mover, 0);
     if (!trace_run(&mover->proposed, mover->session, &mover->origin, &retrace.chooser, error))
         return false;
@@ -121,9 +122,26 @@ void mover_close(Mover *mover) {
     tunings_free(&mover->tunings);
 }
 
+static size_t count_favoured(const Mover *mover, size_t count) {
+    return mover->favoured && mover->favoured < count ? mover->favoured : count;
+}
+
+static double chance_of_picking(const Mover *mover, size_t position, size_t count) {
+    size_t favoured = count_favoured(mover, count);
+    return 0.5 / (double)count + (position < favoured ? 0.5 / (double)favoured : 0);
+}
+
+static size_t pick_choice(const Mover *mover, Random *random) {
+    size_t count = mover->current.choices.count;
+    return random_below(random,
+                        mover->favoured && random_bits(random) & 1 ? count_favoured(mover, count) : count);
+}
+
 static bool weigh(Mover *mover, Retrace *retrace, Move *move, Error *error) {
     const Trace *current = &mover->current;
     Trace *proposed = &mover->proposed;
+    retrace->chooser.weights = current->choices.items[retrace->changed].weights;
+    retrace->chooser.weight_limit = mover->weight_limit;
     bool ran = trace_run(proposed, mover->session, &current->choices.items[retrace->changed].before,
                          &retrace->chooser, error);
     move->rejected_as_invalid = !ran && error->kind == ERROR_REJECTED;
@@ -132,7 +150,8 @@ static bool weigh(Mover *mover, Retrace *retrace, Move *move, Error *error) {
     else
         retrace->log_ratio +=
             trace_log_likelihood_from(proposed, 0) - trace_log_likelihood_from(current, retrace->changed) +
-            log((double)current->choices.count / (double)(retrace->changed + proposed->choices.count));
+            log(chance_of_picking(mover, retrace->changed, retrace->changed + proposed->choices.count) /
+                chance_of_picking(mover, retrace->changed, current->choices.count));
     return ran || move->rejected_as_invalid;
 }
 
@@ -143,7 +162,7 @@ bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *err
     Random random = random_stream(key);
     Retrace retrace = {
         .chooser = {retrace_choose, .keeps_forks = true}, .mover = mover, .key = key, .log_ratio = -INFINITY};
-    retrace.changed = random_below(&random, mover->current.choices.count);
+    retrace.changed = move->changed = pick_choice(mover, &random);
     retrace.refreshes = random_uniform(&random) < REFRESH_SHARE;
     const TraceChoice *choice = &mover->current.choices.items[retrace.changed];
     Proposal proposal =
@@ -157,7 +176,8 @@ bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *err
     move->acceptance = retrace.log_ratio >= 0 ? 1 : isnan(retrace.log_ratio) ? 0 : exp(retrace.log_ratio);
     if (adapts && !retrace.redrew_others)
         proposal_learn(&mover->tunings, &proposal, move->acceptance, retrace.log_ratio);
-    if (random_uniform(&random) < move->acceptance)
+    move->accepted = random_uniform(&random) < move->acceptance;
+    if (move->accepted)
         accept(mover, retrace.changed);
     return true;
 }

@@ -4,7 +4,7 @@
    dropped. What is left of the log acceptance ratio is
 
        the change in log likelihood + the change in log density of each kept or walked choice
-       + the change in the walk's log Jacobian + log(choices before / choices after). */
+       + the change in the walk's log Jacobian + the change in the log chance of picking that choice. */
 #pragma once
 
 #include "infer/mh/proposal.h"
@@ -16,11 +16,14 @@ typedef struct Mover {
     Trace current, proposed;
     VECTOR(uint32_t) positions; /* by address id: where to look in the current trace */
     Tunings tunings;
+    size_t weight_limit; /* as a Chooser's: the target is then the runs cut off there */
+    size_t favoured;     /* if not 0, half the moves change one of this many first choices */
 } Mover;
 
 typedef struct Move {
     double acceptance; /* the probability that it had */
-    bool rejected_as_invalid;
+    bool rejected_as_invalid, accepted;
+    size_t changed; /* the position of the choice */
 } Move;
 
 /* Call it whenever the current trace has been set from outside. It runs that again, and forks at each choice.

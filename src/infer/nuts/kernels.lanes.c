@@ -1,8 +1,8 @@
 #include "infer/nuts/kernels.h"
 
-#include "math/lanes.h"
+#include "math/lanes_normal.h"
 
-enum { PARTS = VECTOR_BLOCK / LANE_COUNT, ROWS_AT_ONCE = 4, ANGLE_BITS = 24 };
+enum { PARTS = VECTOR_BLOCK / LANE_COUNT, ROWS_AT_ONCE = 4 };
 
 /* A sum has one accumulator for each place in a block, whatever the number of lanes. */
 typedef struct Sum {
@@ -189,25 +189,8 @@ static bool join(const Momenta *earlier, const Momenta *later, double *sum, size
     return turned;
 }
 
-/* Box-Muller, with one random word for each pair: 24 bits of angle and 40 of radius. */
 static double refresh(const Metric *metric, Random *random, double *scratch, double *momentum) {
-    const size_t pairs = (metric->dimension + 1) / 2;
-    double *radii = scratch;
-    double *angles = scratch + metric->width;
-    for (size_t pair = 0; pair < pairs; pair++) {
-        uint64_t bits = random_bits(random);
-        radii[pair] = ((double)(int64_t)(bits >> ANGLE_BITS) + 0.5) * 0x1p-40;
-        angles[pair] = ((double)(int64_t)(bits & ((1U << ANGLE_BITS) - 1)) + 0.5) * (M_PI * 0x1p-23);
-    }
-    for (size_t spare = pairs; spare % LANE_COUNT; spare++)
-        radii[spare] = angles[spare] = 1;
-    EACH_GROUP(pairs) {
-        Lanes radius = lanes_sqrt(-2 * lanes_log(lanes_load(radii + i)));
-        Lanes angle = lanes_load(angles + i);
-        lanes_store(momentum + i, radius * lanes_cos(angle));
-        lanes_store(angles + i, radius * lanes_sin(angle));
-    }
-    memcpy(momentum + pairs, angles, (metric->dimension - pairs) * sizeof(double));
+    lanes_draw_normals(random, metric->dimension, metric->width, scratch, momentum);
     for (size_t spare = metric->dimension; spare < metric->width; spare++)
         momentum[spare] = 0;
     double square = 0;
