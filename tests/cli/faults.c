@@ -128,7 +128,7 @@ Test(faults, a_bad_store_is_named_for_what_it_is_and_left_as_it_was) {
         {"cp examples/pooling.csv bad", "not a Prob trace store"},
         {"cp coin.trace bad && printf '\\2' | dd of=bad bs=1 seek=63 conv=notrunc", "newer version"},
     };
-    static const char *const USES[] = {"runs", "runs --delete 1", "verify", "resume", ENDLESS " --store"};
+    static const char *const USES[] = {"runs", "runs --delete 1", "verify", "resume", (ENDLESS " --store")};
     Shell shell = shell_open();
     shell_succeed(&shell, "prob examples/coin.prob");
     for (const Refusal *harm = HARMS; harm < HARMS + COUNT_OF(HARMS); harm++) {
