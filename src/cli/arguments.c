@@ -12,7 +12,7 @@ Phrase option_range(const Option *option) {
         buffer_format(&text, "a whole number from %" PRIu64 " to %" PRIu64, option->least, option->most);
     if (option->type == TAKES_FRACTION)
         buffer_append_string(&text, "a number between 0 and 1");
-    for (size_t index = 0; option->type == TAKES_CHOICE && option->choice(index); index++) {
+    for (size_t index = 0; option->choice && option->choice(index); index++) {
         const char *joint = option->choice(index + 1) ? ", " : " or ";
         buffer_format(&text, "%s%s", index ? joint : "", option->choice(index));
     }
@@ -51,6 +51,7 @@ static bool read_choice(const Option *option, Suggestion *nearest, uint64_t *ind
 static bool read_value(const Option *option, const char *text, OptionValue *value, Error *error) {
     Suggestion nearest = {.word = text};
     bool valid = true;
+    uint64_t earlier = value->whole;
     value->text = text;
     if (option->type == TAKES_TEXTS)
         VECTOR_PUSH(value->texts, text);
@@ -59,8 +60,10 @@ static bool read_value(const Option *option, const char *text, OptionValue *valu
             read_whole(text, &value->whole) && value->whole >= option->least && value->whole <= option->most;
     else if (option->type == TAKES_FRACTION)
         valid = read_real(text, &value->fraction) && value->fraction > 0 && value->fraction < 1;
-    else if (option->type == TAKES_CHOICE)
+    else if (option->choice)
         valid = read_choice(option, &nearest, &value->whole);
+    if (valid && option->type == TAKES_CHOICES)
+        value->whole = earlier | (uint64_t)1 << value->whole;
     if (valid)
         return true;
     error_set(error, NO_SPAN, "%s takes %s, not `%s`", option->name, option_range(option).text, text);
@@ -109,7 +112,7 @@ static bool read_option(Arguments *arguments, const Grammar *grammar, char *cons
         value->given = true;
         return !word[length] || error_set(error, NO_SPAN, "%s takes no value", option->name);
     }
-    if (value->given && option->type != TAKES_TEXTS)
+    if (value->given && option->type != TAKES_TEXTS && option->type != TAKES_CHOICES)
         return error_set(error, NO_SPAN, "%s is given twice", option->name);
     value->given = true;
     const char *text = word[length] ? word + length + 1 : *++*words;

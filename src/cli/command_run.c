@@ -66,6 +66,7 @@ static Settings settings_of(const OptionValue *options, RunKind kind) {
         .thin = options[OPTION_THIN].given ? options[OPTION_THIN].whole : 1,
         .target_acceptance = options[OPTION_TARGET_ACCEPT].fraction,
         .depth_limit = (unsigned)options[OPTION_MAX_DEPTH].whole,
+        .skipped_passes = (unsigned)options[OPTION_WITHOUT].whole,
     };
 }
 
@@ -106,7 +107,7 @@ const Command COMMAND_RUN = {
                 .options =
                     OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_GIVEN, OPTION_METHOD, OPTION_CHAINS,
                                 OPTION_DRAWS, OPTION_UNTIL_ESS, OPTION_WARMUP, OPTION_THIN, OPTION_PARTICLES,
-                                OPTION_TARGET_ACCEPT, OPTION_MAX_DEPTH, SAMPLING_OPTIONS)},
+                                OPTION_TARGET_ACCEPT, OPTION_MAX_DEPTH, OPTION_WITHOUT, SAMPLING_OPTIONS)},
     .summary = "infer the posterior, store its draws and print a summary",
     .description = "Infers the posterior, adds its draws to a store and prints a summary. It picks a method "
                    "that suits the model and says why. Ctrl-C keeps and summarises the draws so far.",

@@ -36,7 +36,7 @@ static void print_option(FILE *stream, const Option *option) {
     if (range.text[0])
         buffer_format(&text, " (%s%s%s)", range.text, option->fallback ? "; default " : "",
                       option->fallback ? option->fallback : "");
-    if (option->type == TAKES_TEXTS)
+    if (option->type == TAKES_TEXTS || option->type == TAKES_CHOICES)
         buffer_append_string(&text, " (repeatable)");
     print_entry(stream, option->name, option->placeholder, text.bytes);
     buffer_free(&text);

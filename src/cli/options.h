@@ -21,6 +21,7 @@ typedef enum OptionName {
     OPTION_PARTICLES,
     OPTION_TARGET_ACCEPT,
     OPTION_MAX_DEPTH,
+    OPTION_WITHOUT,
     OPTION_SEED,
     OPTION_THREADS,
     OPTION_STORE,
@@ -43,6 +44,7 @@ typedef enum OptionType {
     TAKES_WHOLE,
     TAKES_FRACTION, /* strictly between 0 and 1 */
     TAKES_CHOICE,
+    TAKES_CHOICES, /* it may be repeated, and gives a bit for each */
 } OptionType;
 
 typedef struct Option {

@@ -106,6 +106,22 @@ Constrained distribution_constrain(Algebra *algebra, const Distribution *distrib
 /* The inverse, for numbers. False if the value is outside the support or on its edge. */
 bool distribution_unconstrain(const Distribution *distribution, Value value, double *free);
 
+/* Of a distribution whose draw, or its logarithm, is a location plus a lower triangular factor times a
+ * standard draw. */
+typedef struct Spread {
+    Value location; /* borrowed: a number, or a positional vector */
+    size_t count;
+    Real scale;         /* the factor of a scalar */
+    const Real *matrix; /* that of a vector */
+    bool normal;        /* that draw is standard normal, and no logarithm is taken */
+} Spread;
+
+bool distribution_spread(const Distribution *distribution, Spread *spread);
+
+static inline const Real *spread_factor(const Spread *spread) {
+    return spread->matrix ? spread->matrix : &spread->scale;
+}
+
 /* For discrete scalar distributions: the outcomes are numbered from `first` to `last`, which are INT64_MIN
  * and INT64_MAX where there is no end, or the end is a symbol. A number is its own outcome, but for booleans
  * and labels. */

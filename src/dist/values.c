@@ -312,3 +312,19 @@ bool distribution_outcome_number(const Distribution *distribution, Value outcome
     return read_scalar(NULL, distribution, outcome, &x) && value_to_integer(value_real(x.number), number) &&
            *number >= outcomes.first && *number <= outcomes.last;
 }
+
+bool distribution_spread(const Distribution *distribution, Spread *spread) {
+    const DistributionKind *kind = distribution->kind;
+    size_t first = kind == &KIND_STUDENT_T;
+    *spread = (Spread){.count = distribution->event.rows,
+                       .normal = kind == &KIND_NORMAL || kind == &KIND_MV_NORMAL};
+    if (!spread->normal && !first && kind != &KIND_LOG_NORMAL && kind != &KIND_CAUCHY &&
+        kind != &KIND_LAPLACE && kind != &KIND_LOGISTIC)
+        return false;
+    spread->location = distribution->slots[first];
+    if (kind == &KIND_MV_NORMAL)
+        spread->matrix = parameter_prepared(distribution, 1)->items;
+    else
+        spread->scale = parameter(distribution, first + 1);
+    return spread->count && !(spread->matrix && array_is_keyed(spread->location));
+}

@@ -5,36 +5,36 @@
 
 #include <math.h>
 
-typedef struct Candidate {
+typedef struct Contender {
     size_t cost;
     uint32_t variable;
-} Candidate;
+} Contender;
 
 typedef struct Eliminator {
     Tabulation tabulation;
     Elimination *elimination;
     Indices *factors_of;     /* by variable */
     VECTOR(uint32_t) makers; /* by factor: one more than the bucket whose sum it is, or 0 */
-    VECTOR(Candidate) queue; /* a binary heap */
+    VECTOR(Contender) queue; /* a binary heap */
 } Eliminator;
 
 /* Later choices go first, which takes a chain or a tree from its ends. */
-static bool goes_before(Candidate left, Candidate right) {
+static bool goes_before(Contender left, Contender right) {
     return left.cost != right.cost ? left.cost < right.cost : left.variable > right.variable;
 }
 
-static void queue_push(Eliminator *eliminator, Candidate candidate) {
-    VECTOR_PUSH(eliminator->queue, candidate);
-    Candidate *heap = eliminator->queue.items;
+static void queue_push(Eliminator *eliminator, Contender contender) {
+    VECTOR_PUSH(eliminator->queue, contender);
+    Contender *heap = eliminator->queue.items;
     size_t place = eliminator->queue.count - 1;
-    for (; place && goes_before(candidate, heap[(place - 1) / 2]); place = (place - 1) / 2)
+    for (; place && goes_before(contender, heap[(place - 1) / 2]); place = (place - 1) / 2)
         heap[place] = heap[(place - 1) / 2];
-    heap[place] = candidate;
+    heap[place] = contender;
 }
 
-static Candidate queue_pop(Eliminator *eliminator) {
-    Candidate *heap = eliminator->queue.items;
-    Candidate first = heap[0];
+static Contender queue_pop(Eliminator *eliminator) {
+    Contender *heap = eliminator->queue.items;
+    Contender first = heap[0];
     size_t count = --eliminator->queue.count;
     size_t place = 0;
     for (size_t child = 1; child < count; place = child, child = 2 * child + 1) {
@@ -75,7 +75,7 @@ static Scope joint_scope(Eliminator *eliminator, uint32_t variable) {
     return scope;
 }
 
-/* `joint` is in the order of `scope`. */
+/* `joint` is in the order of `scope`. A NaN costs only its own outcome its weight. */
 static void add_factors(Eliminator *eliminator, uint32_t variable, const Scope *scope, Real *joint) {
     Tabulation *tabulation = &eliminator->tabulation;
     const Network *network = tabulation->network;
@@ -92,9 +92,7 @@ static void add_factors(Eliminator *eliminator, uint32_t variable, const Scope *
                                .entries[scope_project(network, scope, entry, &scopes[index])];
         tabulation_mark_entry(tabulation, network->variables.items[variable].node->id, entry, scope->size);
         Real sum = real_sum(algebra, parts, factors->count);
-        joint[entry] = tabulation->may_hold_nan
-                           ? real_select(algebra, REAL(algebra, EQUAL, sum, sum), sum, real_number(-INFINITY))
-                           : sum;
+        joint[entry] = real_select(algebra, REAL(algebra, EQUAL, sum, sum), sum, real_number(-INFINITY));
     }
     for (size_t index = 0; index < factors->count; index++) {
         uint32_t maker = eliminator->makers.items[factors->items[index]];
@@ -154,16 +152,16 @@ static bool sum_all_out(Eliminator *eliminator, Error *error) {
         register_factor(eliminator, index, 0);
     for (uint32_t variable = 0; variable < network->variables.count; variable++)
         if (network->variables.items[variable].treatment == TREAT_BY_SUMMING)
-            queue_push(eliminator, (Candidate){joint_scope(eliminator, variable).size, variable});
+            queue_push(eliminator, (Contender){joint_scope(eliminator, variable).size, variable});
     while (eliminator->queue.count) {
-        Candidate candidate = queue_pop(eliminator);
-        Scope scope = joint_scope(eliminator, candidate.variable);
-        if (scope.size > candidate.cost)
-            queue_push(eliminator, (Candidate){scope.size, candidate.variable});
+        Contender contender = queue_pop(eliminator);
+        Scope scope = joint_scope(eliminator, contender.variable);
+        if (scope.size > contender.cost)
+            queue_push(eliminator, (Contender){scope.size, contender.variable});
         else if (scope.size == SIZE_MAX)
             return tabulation_fail_wide(&eliminator->tabulation,
-                                        network->variables.items[candidate.variable].node->id, error);
-        else if (!sum_out(eliminator, candidate.variable, &scope, error))
+                                        network->variables.items[contender.variable].node->id, error);
+        else if (!sum_out(eliminator, contender.variable, &scope, error))
             return false;
     }
     return true;

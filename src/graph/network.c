@@ -57,12 +57,14 @@ static bool wire_direct(World *world, Circuit *circuit, const Site *site, Variab
     return site_log_prob(world->algebra, site, *value, log_prob, error);
 }
 
-static Constrained wire_coordinates(Circuit *circuit, const Site *site, Variable *variable) {
+static Constrained wire_coordinates(Network *network, const Site *site, Variable *variable) {
+    Circuit *circuit = &network->circuit;
+    variable->first_coordinate = network->centring->coordinate_count;
     variable->input_count = (uint32_t)variable->event.free_count;
     Real *coordinates = NEW(Real, variable->input_count);
     for (uint32_t index = 0; index < variable->input_count; index++)
         coordinates[index] = circuit_input(circuit);
-    Constrained choice = distribution_constrain(&circuit->algebra, site->distribution, coordinates);
+    Constrained choice = centring_place(network->centring, &circuit->algebra, site, coordinates);
     free(coordinates);
     return choice;
 }
@@ -78,7 +80,7 @@ static bool add_variable(Network *network, const Site *site, Value *reply, Error
                          .first_input = (uint32_t)circuit->gates.count};
     Real log_prob = {0};
     if (variable_has_coordinates(&variable)) {
-        Constrained choice = wire_coordinates(circuit, site, &variable);
+        Constrained choice = wire_coordinates(network, site, &variable);
         *reply = choice.value;
         log_prob = choice.log_density;
     } else {
@@ -125,8 +127,9 @@ static bool network_handle(Handler *self, const Site *site, Value *reply, Error 
     return true;
 }
 
-void network_open(Network *network, World *world, size_t gate_limit) {
-    *network = (Network){.handler = {network_handle}, .world = world, .gate_limit = gate_limit};
+void network_open(Network *network, World *world, Centring *centring, size_t gate_limit) {
+    *network = (Network){
+        .handler = {network_handle}, .world = world, .centring = centring, .gate_limit = gate_limit};
     circuit_open(&network->circuit);
 }
 

@@ -1,8 +1,8 @@
 /* A program as a circuit with its choices, discrete ones included. */
 #pragma once
 
+#include "graph/centring.h"
 #include "graph/circuit.h"
-#include "handlers/handlers.h"
 
 /* How a method gives a choice its values. */
 typedef enum Treatment {
@@ -26,6 +26,7 @@ typedef struct Variable {
     uint32_t first_input, input_count;
     uint32_t end_gate; /* the gates from its inputs up to here make its value and its density */
     uint32_t term;
+    size_t first_coordinate; /* for the centring */
     Outcomes outcomes;
     size_t outcome_count; /* 0 unless the outcomes are finite and depend on no choice */
     Treatment treatment;
@@ -42,6 +43,7 @@ typedef struct Observation {
 typedef struct Network {
     Handler handler;
     World *world;
+    Centring *centring;
     Circuit circuit;
     Arena arena;
     VECTOR(Variable) variables; /* in the order of the run */
@@ -55,7 +57,7 @@ typedef struct Network {
     bool *live_terms, *live_gates;
 } Network;
 
-void network_open(Network *network, World *world, size_t gate_limit);
+void network_open(Network *network, World *world, Centring *centring, size_t gate_limit);
 void network_close(Network *network);
 
 static inline bool variable_has_coordinates(const Variable *variable) {

@@ -7,7 +7,10 @@ typedef enum Pass {
     PASS_MERGE_ROWS = 1 << 0,
     PASS_COLLAPSE_AFFINE = 1 << 1,
     PASS_SUFFICIENT_STATISTICS = 1 << 2,
-    PASS_ALL = (1 << 3) - 1,
+    /* These two are made before there is a graph. */
+    PASS_RECENTRE = 1 << 3,
+    PASS_DRAW_FORWARD = 1 << 4,
+    PASS_ALL = (1 << 5) - 1,
 } Pass;
 
 typedef struct Plan Plan;

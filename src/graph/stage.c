@@ -30,7 +30,7 @@ static bool stage_handle(Handler *self, const Site *site, Value *reply, Error *e
     Real *coordinates = NEW(Real, event.free_count);
     for (size_t index = 0; index < event.free_count; index++)
         coordinates[index] = graph_input(stage->graph);
-    Constrained choice = distribution_constrain(algebra, site->distribution, coordinates);
+    Constrained choice = centring_place(stage->centring, algebra, site, coordinates);
     free(coordinates);
     graph_add_term(stage->graph, choice.log_density);
     stage->choice_count++;
@@ -38,8 +38,8 @@ static bool stage_handle(Handler *self, const Site *site, Value *reply, Error *e
     return true;
 }
 
-Stage stage_handler(Graph *graph) {
-    return (Stage){.handler = {stage_handle}, .graph = graph};
+Stage stage_handler(Graph *graph, Centring *centring) {
+    return (Stage){.handler = {stage_handle}, .graph = graph, .centring = centring};
 }
 
 static Value pin(Graph *graph, Value value) {

@@ -3,18 +3,19 @@
 #pragma once
 
 #include "graph/builder.h"
-#include "handlers/handlers.h"
+#include "graph/centring.h"
 
 typedef struct Stage {
     Handler handler;
     Graph *graph;
+    Centring *centring;
     Handler *pins;
     size_t choice_count;
     const Node *condition; /* one that depends on a choice, and so puts a wall in the density */
 } Stage;
 
 /* The graph's inputs are the unconstrained coordinates of the choices, in the order of the run. */
-Stage stage_handler(Graph *graph);
+Stage stage_handler(Graph *graph, Centring *centring);
 /* The graph's inputs are the scalars of the continuous choices as they are written, pinned to the values that
    `pins` gives. Any program can be staged in this way. */
 Stage stage_pinned_handler(Graph *graph, Handler *pins);

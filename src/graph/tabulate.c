@@ -142,7 +142,7 @@ static bool add_check_factor(Tabulation *tabulation, const Term *term, Factor tr
                                      real_number(-INFINITY));
     }
     VECTOR_PUSH(tabulation->factors, (Factor){truths.scope, entries});
-    tabulation->may_hold_nan = true;
+
     return entries;
 }
 

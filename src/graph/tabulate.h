@@ -19,7 +19,7 @@ typedef struct Tabulation {
     Factor *tables; /* by gate, for the others */
     VECTOR(Factor) factors;
     size_t entry_count, entry_limit;
-    bool may_hold_nan; /* an outcome can make a parameter invalid */
+
 } Tabulation;
 
 /* Adds the terms that have no scope to the graph, and makes factors of the rest. Close it either way. */

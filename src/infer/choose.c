@@ -46,7 +46,7 @@ static size_t entry_limit(const Sampler *sampler, bool automatic) {
 
 bool sampler_stage(Sampler *sampler, size_t limit, Error *error) {
     staged_free(sampler->staged);
-    sampler->staged = staged_new(sampler->recording, PASS_ALL, limit, error);
+    sampler->staged = staged_new(sampler->recording, sampler_passes(sampler), limit, error);
     return sampler->staged;
 }
 
@@ -102,7 +102,7 @@ static bool fit_nuts(Sampler *sampler, bool automatic, Error *error) {
         return false;
     Network *network = network_of(sampler);
     if (network) {
-        network_assign(network, TREAT_BY_NUTS, TREAT_BY_SUMMING, true);
+        network_assign(network, TREAT_BY_NUTS, TREAT_BY_SUMMING, sampler_passes(sampler) & PASS_DRAW_FORWARD);
         if (!network_count(network, TREAT_BY_NUTS) &&
             !automatic) /* it was asked for, so it gets something to move */
             network_assign(network, TREAT_BY_NUTS, TREAT_BY_SUMMING, false);
@@ -117,7 +117,8 @@ static bool fit_steps(Sampler *sampler, Treatment continuous, Error *error) {
     if (!record(sampler, continuous == TREAT_BY_STEPS, error))
         return false;
     if (network_of(sampler))
-        network_assign(network_of(sampler), continuous, TREAT_BY_STEPS, true);
+        network_assign(network_of(sampler), continuous, TREAT_BY_STEPS,
+                       sampler_passes(sampler) & PASS_DRAW_FORWARD);
     return sampler_stage(sampler, MOST_ENTRIES, error);
 }
 
@@ -164,7 +165,7 @@ bool prepare_exact(Sampler *sampler, Warnings *warnings, Error *error) {
 
 bool prepare_nuts(Sampler *sampler, Warnings *warnings, Error *error) {
     if (fit_nuts(sampler, false, error))
-        return accept_staged(sampler, warnings, error);
+        return accept_staged(sampler, warnings, error) && sampler_recentre(sampler, error);
     return explain_refusal("NUTS needs a fixed set of continuous choices", advice_after_nuts(sampler), error);
 }
 
@@ -222,7 +223,7 @@ bool prepare_automatic(Sampler *sampler, Warnings *warnings, Error *error) {
                    sums ? "the discrete choices are summed out, and the rest are continuous"
                         : "the choices are continuous, and the model has one fixed structure",
                    NO_SPAN);
-            return accept_staged(sampler, warnings, error);
+            return accept_staged(sampler, warnings, error) && sampler_recentre(sampler, error);
         }
         settle(sampler, METHOD_MH, "a condition puts a wall in the density, which gradients cannot see",
                condition->span);

@@ -138,7 +138,7 @@ static bool find_closed_forms(Sampler *sampler, Error *error) {
 
 bool exact_on_network(Sampler *sampler, size_t entry_limit, Error *error) {
     Network *network = sampler->recording->network;
-    network_assign(network, TREAT_BY_NUTS, TREAT_BY_SUMMING, true);
+    network_assign(network, TREAT_BY_NUTS, TREAT_BY_SUMMING, sampler_passes(sampler) & PASS_DRAW_FORWARD);
     if (!network_refuse_steps(network, error))
         return false;
     const Value *posteriors = conjugacy_find(network, &sampler->findings.arena, error);

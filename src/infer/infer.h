@@ -41,7 +41,11 @@ typedef struct Settings {
         particles; /* of a weighted method, in each chain; 0 for as many as the draws, or else its default */
     double target_acceptance; /* of NUTS; 0 for the default */
     unsigned depth_limit;     /* likewise */
+    unsigned skipped_passes;  /* a bit for each, in the order of pass_name */
 } Settings;
+
+/* NULL past the last. */
+const char *pass_name(size_t index);
 
 /* A problem that is ready to be sampled. Threads share it. */
 typedef struct Sampler Sampler;

@@ -12,6 +12,7 @@ struct Sampler {
     struct Staged *staged;
     struct Staging *staging; /* the network, ordered for particles */
     Error refusal;           /* why there is no recording */
+    struct Pull *pulls;      /* which the recording borrows */
     Enumeration *enumeration;
     Findings findings;
     char reason[640];
@@ -19,6 +20,7 @@ struct Sampler {
 
 /* Streams that no transition uses, told apart by the draw in their key. */
 #define START_DRAW UINT64_MAX
+#define PILOT_CHAIN UINT32_MAX
 
 enum { MH_DEFAULT_WARMUP = 1000, MOST_CHECKING_RUNS = 200 };
 
@@ -43,6 +45,7 @@ bool problem_check_start(const Problem *problem, uint64_t seed, Warnings *warnin
 /* choose.c */
 typedef bool Prepare(Sampler *sampler, Warnings *warnings, Error *error);
 Prepare prepare_automatic, prepare_exact, prepare_nuts, prepare_gibbs, prepare_metropolis;
+unsigned sampler_passes(const Sampler *sampler);
 /* Stages the recording by the treatments that its choices have now. */
 bool sampler_stage(Sampler *sampler, size_t entry_limit, Error *error);
 struct Network;
@@ -53,3 +56,8 @@ bool network_refuse_steps(const struct Network *network, Error *error);
 bool exact_on_network(Sampler *sampler, size_t entry_limit, Error *error);
 bool exact_by_enumeration(Sampler *sampler, size_t work_limit, Warnings *warnings, Error *error);
 void enumeration_free(Enumeration *enumeration);
+
+/* pilot.c: stages the recording again, in better coordinates if it has a hierarchy that needs them. */
+bool sampler_recentre(Sampler *sampler, Error *error);
+/* Of NUTS, in a chain from staged_chain. */
+const double *staged_chain_position(const Chain *chain);

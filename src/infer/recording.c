@@ -24,19 +24,19 @@ static bool walk(Recording *recording, Handler *handler, Error *error) {
     return done;
 }
 
-static bool record_network(Recording *recording, const Problem *problem, bool any_size, Error *error) {
+static bool record_network(Recording *recording, bool any_size, Error *error) {
     Network *network = recording->network = NEW(Network, 1);
-    session_open(&recording->session, problem, &network->circuit.algebra);
-    network_open(network, &recording->session.world, any_size ? 0 : NETWORK_GATE_LIMIT);
+    session_open(&recording->session, recording->problem, &network->circuit.algebra);
+    network_open(network, &recording->session.world, &recording->centring, any_size ? 0 : NETWORK_GATE_LIMIT);
     bool done = walk(recording, &network->handler, error);
     recording->condition = network->condition;
     return done;
 }
 
-static bool record_graph(Recording *recording, const Problem *problem, Error *error) {
+static bool record_graph(Recording *recording, Error *error) {
     recording->graph = graph_new();
-    session_open(&recording->session, problem, graph_algebra(recording->graph));
-    Stage stage = stage_handler(recording->graph);
+    session_open(&recording->session, recording->problem, graph_algebra(recording->graph));
+    Stage stage = stage_handler(recording->graph, &recording->centring);
     bool done = walk(recording, &stage.handler, error);
     recording->choice_count = stage.choice_count;
     recording->condition = stage.condition;
@@ -45,8 +45,9 @@ static bool record_graph(Recording *recording, const Problem *problem, Error *er
 
 Recording *recording_new(const Problem *problem, RecordingForm form, Error *error) {
     Recording *recording = NEW(Recording, 1);
-    if (form == RECORD_GRAPH ? record_graph(recording, problem, error)
-                             : record_network(recording, problem, form == RECORD_NETWORK, error))
+    recording->problem = problem;
+    if (form == RECORD_GRAPH ? record_graph(recording, error)
+                             : record_network(recording, form == RECORD_NETWORK, error))
         return recording;
     bool too_large = recording->network && recording->network->gave_up;
     recording_free(recording);
@@ -56,6 +57,33 @@ Recording *recording_new(const Problem *problem, RecordingForm form, Error *erro
                : recording;
 }
 
+Recording *recording_again(const Recording *recording, Centring centring, Error *error) {
+    Recording *again = NEW(Recording, 1);
+    *again = (Recording){.problem = recording->problem, .centring = centring};
+    if (!(recording->network ? record_network(again, true, error) : record_graph(again, error))) {
+        recording_free(again);
+        return NULL;
+    }
+    if (again->network) {
+        for (size_t index = 0; index < again->network->variables.count; index++)
+            again->network->variables.items[index].treatment =
+                recording->network->variables.items[index].treatment;
+        network_settle(again->network);
+    }
+    return again;
+}
+
+Graph *recording_take_graph(Recording *recording, const Real *outputs, size_t output_count,
+                            size_t entry_limit, Elimination *elimination, Error *error) {
+    if (recording->network)
+        return eliminate(recording->network, outputs, output_count, entry_limit, elimination, error);
+    Graph *graph = recording->graph;
+    recording->graph = NULL;
+    for (size_t index = 0; index < output_count; index++)
+        graph_add_output(graph, outputs[index]);
+    return graph;
+}
+
 void recording_free(Recording *recording) {
     if (!recording)
         return;
@@ -63,6 +91,7 @@ void recording_free(Recording *recording) {
         network_close(recording->network);
     free(recording->network);
     graph_free(recording->graph);
+    free(recording->centring.candidates.items);
     recorder_close(&recording->recorded);
     session_close(&recording->session);
     free(recording);

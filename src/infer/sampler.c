@@ -41,6 +41,17 @@ static const MethodEntry METHODS[] = {
     [METHOD_PRIOR] = {"prior", 0, prepare_prior, forward_chain, .draws = DRAWS_INDEPENDENT},
 };
 
+const char *pass_name(size_t index) {
+    static const char *const NAMES[] = {"merge-rows", "collapse-affine", "sufficient-statistics", "recentre",
+                                        "draw-forward"};
+    _Static_assert((1 << COUNT_OF(NAMES)) - 1 == PASS_ALL, "a name for each pass");
+    return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
+}
+
+unsigned sampler_passes(const Sampler *sampler) {
+    return PASS_ALL & ~sampler->settings.skipped_passes;
+}
+
 const char *method_name(Method method) {
     return METHODS[method].name;
 }
@@ -93,6 +104,7 @@ void sampler_free(Sampler *sampler) {
     staging_free(sampler->staging);
     staged_free(sampler->staged);
     recording_free(sampler->recording);
+    free(sampler->pulls);
     enumeration_free(sampler->enumeration);
     findings_free(&sampler->findings);
     free(sampler);

@@ -80,10 +80,9 @@ Staged *staged_new(Recording *recording, unsigned passes, size_t entry_limit, Er
     Staged *staged = NEW(Staged, 1);
     staged->recording = recording;
     Outputs outputs = recorded_symbols(recording);
-    Graph *graph = recording->graph;
-    recording->graph = NULL;
-    for (size_t index = 0; graph && index < outputs.count; index++)
-        graph_add_output(graph, outputs.items[index]);
+    Graph *graph = recording->network
+                       ? NULL
+                       : recording_take_graph(recording, outputs.items, outputs.count, 0, NULL, error);
     bool planned = graph || plan_network(staged, &outputs, entry_limit, &graph, error);
     free(outputs.items);
     if (!planned) {
@@ -121,12 +120,13 @@ void staged_fill(const Staged *staged, const double *outputs, Value *values) {
     }
 }
 
-bool trace_to_position(const Trace *trace, double *position) {
-    for (size_t index = 0; index < trace->choices.count; index++) {
+bool trace_to_position(const Trace *trace, const Centring *centring, double *position) {
+    for (size_t index = 0, first = 0; index < trace->choices.count; index++) {
         const TraceChoice *choice = &trace->choices.items[index];
-        if (!distribution_unconstrain(choice->distribution.distribution, choice->value, position))
+        if (!centring_unconstrain(centring, first, choice->distribution.distribution, choice->value,
+                                  position + first))
             return false;
-        position += distribution_event(choice->distribution.distribution).free_count;
+        first += distribution_event(choice->distribution.distribution).free_count;
     }
     return true;
 }
@@ -134,13 +134,17 @@ bool trace_to_position(const Trace *trace, double *position) {
 static bool placer_choose(Chooser *self, const Site *site, TraceChoice *choice, Error *error) {
     (void)error;
     Placer *placer = CONTAINER_OF(self, Placer, chooser);
-    Constrained placed = constrain_numbers(site->distribution, placer->position);
-    placer->position += distribution_event(site->distribution).free_count;
+    size_t count = distribution_event(site->distribution).free_count;
+    Real *coordinates = reals_from_numbers(placer->position + placer->first, count);
+    Constrained placed =
+        centring_constrain(placer->centring, placer->first, NULL, site->distribution, coordinates);
+    free(coordinates);
+    placer->first += count;
     choice->value = placed.value;
     choice->log_prob = placed.log_density.number;
     return true;
 }
 
-Placer placer_at(const double *position) {
-    return (Placer){.chooser = {placer_choose}, .position = position};
+Placer placer_at(const Centring *centring, const double *position) {
+    return (Placer){.chooser = {placer_choose}, .centring = centring, .position = position};
 }

@@ -27,12 +27,14 @@ void staged_free(Staged *staged);
 void staged_fill(const Staged *staged, const double *outputs, Value *values);
 
 /* The coordinates of a trace's choices. False if one is on the edge of its support. */
-bool trace_to_position(const Trace *trace, double *position);
+bool trace_to_position(const Trace *trace, const Centring *centring, double *position);
 
 /* Gives the choices the values that they have at a position. */
 typedef struct Placer {
     Chooser chooser;
+    const Centring *centring;
     const double *position;
+    size_t first; /* coordinate of the next choice */
 } Placer;
 
-Placer placer_at(const double *position);
+Placer placer_at(const Centring *centring, const double *position);

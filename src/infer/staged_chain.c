@@ -45,7 +45,7 @@ static bool judge_position(StagedChain *chain, const double *position, Error *er
     uint32_t site = UNKNOWN_SITE;
     evaluator_blame(chain->evaluator, &site);
     if (!chain->staged->network) {
-        Placer placer = placer_at(position);
+        Placer placer = placer_at(&chain->staged->recording->centring, position);
         return judge_point(&chain->judge, site, &placer.chooser, error);
     }
     state_write_inputs(&chain->state, TREAT_BY_NUTS, position);
@@ -102,7 +102,8 @@ static bool can_start_at(StagedChain *chain, const Trace *trace) {
     const Staged *staged = chain->staged;
     bool needs_whole_run = staged->stepped.count || !staged->elimination.buckets.count;
     if ((trace->violations && needs_whole_run) ||
-        !(staged->network ? state_take_trace(&chain->state, trace) : trace_to_position(trace, chain->inputs)))
+        !(staged->network ? state_take_trace(&chain->state, trace)
+                          : trace_to_position(trace, &staged->recording->centring, chain->inputs)))
         return false;
     if (staged->network) {
         state_read_inputs(&chain->state, TREAT_BY_NUTS, chain->inputs);
@@ -292,4 +293,8 @@ Chain *staged_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Er
     return chain_if_ready(&chain->chain,
                           judge_open(&chain->judge, sampler->problem, &chain->chain, error) &&
                               (checkpoint ? load(chain, checkpoint, error) : start(chain, error)));
+}
+
+const double *staged_chain_position(const Chain *chain) {
+    return nuts_position(CONTAINER_OF(chain, StagedChain, chain)->nuts);
 }

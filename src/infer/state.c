@@ -82,7 +82,8 @@ bool state_set_value(State *state, const Variable *variable, Value distribution,
     int64_t number = 0;
     if (variable_has_coordinates(variable)) {
         double *coordinates = NEW(double, variable->input_count);
-        bool inside = distribution_unconstrain(distribution.distribution, value, coordinates);
+        bool inside = centring_unconstrain(network_of(state)->centring, variable->first_coordinate,
+                                           distribution.distribution, value, coordinates);
         for (uint32_t input = 0; inside && input < variable->input_count; input++)
             inputs[input].number = coordinates[input];
         free(coordinates);

@@ -81,31 +81,57 @@ static void save_or_restore(const Update *update, bool restores) {
     }
 }
 
-/* The terms are densities of the inputs, in which a walk is symmetric. A redraw cancels the choice's own
- * term. */
-static bool move(Update *update, Value distribution, bool adapts, double *current, double *acceptance,
-                 Error *error) {
+/* A distribution that a symbol selects can have other coordinates in the circuit than it has by itself. */
+static bool holds_value(const Update *update, Value wanted) {
+    if (!variable_has_coordinates(update->variable) || update->variable->event.rank)
+        return true;
+    double held = signals_read(&update->state->signals, value_to_real(update->variable->value)).number;
+    return fabs(held - wanted.real) <= 1e-9 * (1 + fabs(held));
+}
+
+/* `*made` is false if the proposal left the support. Only a walk in coordinates needs no distribution. */
+static bool make_proposal(Update *update, Proposal *proposal, bool *made, Error *error) {
     const Variable *variable = update->variable;
     State *state = update->state;
-    Value value = state_read(state, variable->value);
-    Proposal proposal = propose(&update->sweeper->tunings, variable->address, distribution.distribution,
-                                value, &update->random);
-    value_release(value);
-    if (proposal.redraws &&
-        !distribution_sample(distribution.distribution, &update->random, &proposal.value, error))
-        return error_locate(error, variable->node->span);
-    save_or_restore(update, false);
-    double log_ratio = proposal.redraws ? term_log_weight(state, variable->term) - *current : -*current;
-    double proposed = -INFINITY;
-    bool weighed = true;
-    if (isfinite(proposal.log_correction) && state_set_value(state, variable, distribution, proposal.value)) {
+    *made = true;
+    if (variable_has_coordinates(variable) && !proposal->redraws) {
+        state->signals.values[variable->first_input + proposal->coordinate].number += proposal->step;
         recompute(update);
-        weighed = weigh(update, &proposed, error);
+        return true;
     }
-    value_release(proposal.value);
-    log_ratio = isfinite(proposed)
-                    ? log_ratio + proposed - (proposal.redraws ? term_log_weight(state, variable->term) : 0)
-                    : -INFINITY;
+    Value distribution = state_read(state, variable->distribution);
+    Value value = state_read(state, variable->value);
+    bool sound = true;
+    if (distribution.type && proposal->redraws)
+        sound = distribution_sample(distribution.distribution, &update->random, &proposal->value, error);
+    else if (distribution.type)
+        proposal_walk(proposal, distribution.distribution, value, &update->random);
+    *made = proposal->value.type && state_set_value(state, variable, distribution, proposal->value);
+    if (*made)
+        recompute(update);
+    *made = *made && holds_value(update, proposal->value);
+    value_release(proposal->value);
+    value_release(value);
+    value_release(distribution);
+    return sound || error_locate(error, variable->node->span);
+}
+
+/* The terms are densities of the inputs, in which a walk is symmetric. A redraw cancels the choice's own
+ * term. */
+static bool move(Update *update, bool adapts, double *current, double *acceptance, Error *error) {
+    const Variable *variable = update->variable;
+    Proposal proposal =
+        proposal_plan(&update->sweeper->tunings, variable->address, variable->event, &update->random);
+    double log_ratio = (proposal.redraws ? term_log_weight(update->state, variable->term) : 0) - *current;
+    double proposed = -INFINITY;
+    bool made = false;
+    save_or_restore(update, false);
+    if (!make_proposal(update, &proposal, &made, error) || (made && !weigh(update, &proposed, error)))
+        return false;
+    log_ratio =
+        isfinite(proposed)
+            ? log_ratio + proposed - (proposal.redraws ? term_log_weight(update->state, variable->term) : 0)
+            : -INFINITY;
     *acceptance = log_ratio >= 0 ? 1 : exp(log_ratio);
     if (adapts)
         proposal_learn(&update->sweeper->tunings, &proposal, *acceptance, log_ratio);
@@ -113,20 +139,18 @@ static bool move(Update *update, Value distribution, bool adapts, double *curren
         *current = proposed;
     else
         save_or_restore(update, true);
-    return weighed;
+    return true;
 }
 
 static bool walk(Update *update, size_t moves, bool adapts, double *mean_acceptance, Error *error) {
-    Value distribution = state_read(update->state, update->variable->distribution);
     double current = 0;
     bool moved = weigh(update, &current, error);
     *mean_acceptance = 0;
     for (size_t made = 0; moved && made < moves; made++) {
         double acceptance = 0;
-        moved = move(update, distribution, adapts, &current, &acceptance, error);
+        moved = move(update, adapts, &current, &acceptance, error);
         *mean_acceptance += acceptance / (double)moves;
     }
-    value_release(distribution);
     return moved;
 }
 

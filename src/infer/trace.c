@@ -185,10 +185,7 @@ bool trace_load(Trace *trace, Session *session, const Walker *from, Cursor *chec
 }
 
 Constrained constrain_numbers(const Distribution *distribution, const double *coordinates) {
-    size_t count = distribution_event(distribution).free_count;
-    Real *reals = memory_resize(NULL, count, sizeof *reals);
-    for (size_t index = 0; index < count; index++)
-        reals[index] = real_number(coordinates[index]);
+    Real *reals = reals_from_numbers(coordinates, distribution_event(distribution).free_count);
     Constrained constrained = distribution_constrain(NULL, distribution, reals);
     free(reals);
     return constrained;

@@ -36,6 +36,13 @@ Real real_pick(Algebra *algebra, Real index, const Real *options, size_t count) 
     return picked;
 }
 
+Real *reals_from_numbers(const double *numbers, size_t count) {
+    Real *reals = memory_resize(NULL, count, sizeof *reals);
+    for (size_t index = 0; index < count; index++)
+        reals[index] = real_number(numbers[index]);
+    return reals;
+}
+
 bool real_any_symbol(const Real *reals, size_t count) {
     for (size_t index = 0; reals && index < count; index++)
         if (reals[index].symbol)

@@ -81,6 +81,8 @@ bool real_insist(Algebra *algebra, Real truth);
 /* The option at a whole index from 0, or NaN if there is none. */
 Real real_pick(Algebra *algebra, Real index, const Real *options, size_t count);
 
+/* To be freed. */
+Real *reals_from_numbers(const double *numbers, size_t count);
 bool real_any_symbol(const Real *reals, size_t count);
 Real real_sum(Algebra *algebra, const Real *terms, size_t count);
 Real real_dot(Algebra *algebra, const Real *left, const Real *right, size_t count);

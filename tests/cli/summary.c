@@ -111,8 +111,8 @@ Test(summary, trouble_is_named_with_a_remedy) {
     static const char *const CASES[][4] = {
         {"sample x ~ Normal(0, 9)\nobserve 25 ~ Normal(x^2, 0.1)", "--chains 12", "disagree about `x`",
          "peaks"},
-        {"sample a[0..50] ~ Normal(0, 1)", "--draws 20", "and 49 more", "try --draws"},
-        {"sample x ~ Normal(0, 1)", "--draws 2", "too few draws", "try --draws"},
+        {"sample a[0..50] ~ Normal(0, 1)", "--method nuts --draws 20", "and 49 more", "try --draws"},
+        {"sample x ~ Normal(0, 1)", "--method nuts --draws 2", "too few draws", "try --draws"},
         {"sample x ~ Normal(0, 1)\nfactor -1e6 * max(x, 0)^2", "--method nuts", "diverged",
          "--target-accept"},
         {"sample a[0..50] ~ Normal(0, 1)", "--method nuts --max-depth 1", "tree depth", "--max-depth"},

@@ -45,6 +45,7 @@ static const Rule RULES[] = {
               "plate i in 0..3 { observe 1 ~ [Normal($e, 1), Cauchy(0, 2)][z[i]] }",
               "plate i in 0..2 { condition $c or z[2] }",
               "plate i in 0..1 { observe 0.5 ~ Normal(0, k - 0.5 * z[i]) }",
+              "observe 0.5 ~ Normal(log(m + k - 1), 1)",
               "observe 2 ~ Binomial(k + 1 + z[0], 0.6)",
               "plate i in 0..2 { observe [1, 0] ~ MvNormal([$e, 0], [[1 + k, 0.5], [0.5, 1]]) }"}},
 };

@@ -31,7 +31,7 @@ static void free_all(Staged *staged) {
 
 static double walk(Reference *reference, const double *position, const char *source) {
     Error error;
-    Placer placer = placer_at(position);
+    Placer placer = placer_at(NULL, position);
     cr_assert(trace_run(&reference->trace, &reference->session, &reference->origin, &placer.chooser, &error),
               "%s in\n%s", error.message, source);
     cr_assert(!reference->trace.violations, "%s", source);

@@ -165,8 +165,11 @@ bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *err
     retrace.changed = move->changed = pick_choice(mover, &random);
     retrace.refreshes = random_uniform(&random) < REFRESH_SHARE;
     const TraceChoice *choice = &mover->current.choices.items[retrace.changed];
+    const Distribution *distribution = choice->distribution.distribution;
     Proposal proposal =
-        propose(&mover->tunings, choice->address, choice->distribution.distribution, choice->value, &random);
+        proposal_plan(&mover->tunings, choice->address, distribution_event(distribution), &random);
+    if (!proposal.redraws)
+        proposal_walk(&proposal, distribution, choice->value, &random);
     retrace.walked = proposal.value;
     retrace.log_ratio = proposal.log_correction;
     bool weighed = !isfinite(retrace.log_ratio) || weigh(mover, &retrace, move, error);

@@ -103,28 +103,31 @@ static void walk_counts(Value value, size_t cell, double step, Random *random, P
     proposal->log_correction = 0;
 }
 
-Proposal propose(Tunings *tunings, const Address *address, const Distribution *distribution, Value value,
-                 Random *random) {
-    Event event = distribution_event(distribution);
+Proposal proposal_plan(Tunings *tunings, const Address *address, Event event, Random *random) {
     size_t coordinate = random_below(random, proposal_coordinates(event));
     const Tuning *tuning = find_tuning(tunings, address->hash, coordinate);
-    Proposal proposal = {.tuning = (size_t)(tuning - tunings->all.items)};
+    Proposal proposal = {.coordinate = coordinate, .tuning = (size_t)(tuning - tunings->all.items)};
     double redraw_share =
         event.improper ? 0 : fmin(fmax(tuning->redraw_acceptance, FEWEST_REDRAWS), MOST_REDRAWS);
     proposal.redraws =
         event.has_atoms || (!event.discrete && !event.free_count) || random_uniform(random) < redraw_share;
-    if (proposal.redraws)
-        return proposal;
-    double step = exp(tuning->log_step) * random_normal(random);
-    step *= random_uniform(random) < LONG_STEP_SHARE ? LONG_STEP : 1;
-    proposal.log_correction = -INFINITY;
-    if (!event.discrete)
-        walk_continuous(distribution, event.free_count, coordinate, value, step, &proposal);
-    else if (event.rank)
-        walk_counts(value, coordinate, step, random, &proposal);
-    else
-        walk_outcome(distribution, value, step, random, &proposal);
+    if (!proposal.redraws) {
+        proposal.step = exp(tuning->log_step) * random_normal(random);
+        proposal.step *= random_uniform(random) < LONG_STEP_SHARE ? LONG_STEP : 1;
+    }
     return proposal;
+}
+
+void proposal_walk(Proposal *proposal, const Distribution *distribution, Value value, Random *random) {
+    Event event = distribution_event(distribution);
+    proposal->log_correction = -INFINITY;
+    if (!event.discrete)
+        walk_continuous(distribution, event.free_count, proposal->coordinate, value, proposal->step,
+                        proposal);
+    else if (event.rank)
+        walk_counts(value, proposal->coordinate, proposal->step, random, proposal);
+    else
+        walk_outcome(distribution, value, proposal->step, random, proposal);
 }
 
 void proposal_learn(Tunings *tunings, const Proposal *proposal, double acceptance, double log_ratio) {

@@ -23,11 +23,14 @@ typedef struct Proposal {
     Value value;           /* owned; no value for a redraw */
     double log_correction; /* -inf if the walk left the support */
     bool redraws;
-    size_t tuning;
+    size_t tuning, coordinate;
+    double step;
 } Proposal;
 
 /* How many separate walks it takes to move all of a draw. */
 size_t proposal_coordinates(Event event);
-Proposal propose(Tunings *tunings, const Address *address, const Distribution *distribution, Value value,
-                 Random *random);
+/* Decides between a redraw and a walk, and how far that goes. */
+Proposal proposal_plan(Tunings *tunings, const Address *address, Event event, Random *random);
+/* Gives a walk its value. */
+void proposal_walk(Proposal *proposal, const Distribution *distribution, Value value, Random *random);
 void proposal_learn(Tunings *tunings, const Proposal *proposal, double acceptance, double log_ratio);

@@ -1,0 +1,246 @@
+/* Learns the pulls of a hierarchy's coordinates (see graph/centring.h) from a short chain, by differences of
+   the gradient of the likelihood alone. */
+#include "infer/method.h"
+#include "infer/staged.h"
+
+#include <math.h>
+
+enum { PILOT_WARMUP = 100, SKIPPED_STEPS = 8, PROBED_STEPS = 16, FEW_GROUPS = 32 };
+static const double NUDGE = 1e-4; /* of a scale */
+/* Centred, a scale mixes this many times more slowly than it could before pulls pay for their arithmetic. */
+static const double SLOWDOWN = 2;
+static const double LEAST_PERSISTENCE = 0.3;
+
+/* Sums over the probes, for one candidate. */
+typedef struct Reading {
+    double probes, curvature, slope, value, variance, movement;
+    double whole_curvature,
+        whole_slope; /* with other candidates' densities, which are all that a parent has */
+} Reading;
+
+typedef struct Pilot {
+    const Staged *staged;
+    Evaluator *whole, *likelihood;
+    Candidate *candidates; /* those that NUTS moves, by site */
+    size_t count;
+    size_t *inputs; /* of the plan, by coordinate */
+    size_t first_output;
+    Reading *readings;
+    double *nudged, *gradients, *outputs;
+} Pilot;
+
+static size_t *find_inputs(const Recording *recording) {
+    size_t *inputs = NEW(size_t, recording->centring.coordinate_count);
+    for (size_t coordinate = 0; coordinate < recording->centring.coordinate_count; coordinate++)
+        inputs[coordinate] = recording->network ? SIZE_MAX : coordinate;
+    for (size_t index = 0, next = 0; recording->network && index < recording->network->variables.count;
+         index++) {
+        const Variable *variable = &recording->network->variables.items[index];
+        for (uint32_t input = 0; variable->treatment == TREAT_BY_NUTS && input < variable->input_count;
+             input++)
+            inputs[variable->first_coordinate + input] = next++;
+    }
+    return inputs;
+}
+
+static int compare_candidates(const void *left, const void *right) {
+    const Candidate *first = left;
+    const Candidate *second = right;
+    if (first->site != second->site)
+        return first->site < second->site ? -1 : 1;
+    return first->coordinate < second->coordinate ? -1 : 1;
+}
+
+static void select_candidates(Pilot *pilot, const Centring *centring) {
+    pilot->count = 0;
+    for (size_t index = 0; index < centring->candidates.count; index++) {
+        Candidate candidate = centring->candidates.items[index];
+        if (pilot->inputs[candidate.coordinate] != SIZE_MAX)
+            pilot->candidates[pilot->count++] = candidate;
+    }
+    qsort(pilot->candidates, pilot->count, sizeof *pilot->candidates, compare_candidates);
+}
+
+/* Its last outputs are each candidate's location and scale. */
+static Plan *plan_likelihood(Sampler *sampler, Pilot *pilot, const Pull *pulls, Error *error) {
+    Recording *recording =
+        recording_again(sampler->recording, (Centring){.pulls = pulls, .probes = true}, error);
+    if (!recording)
+        return NULL;
+    select_candidates(pilot, &recording->centring);
+    Real *outputs = NEW(Real, 2 * pilot->count);
+    for (size_t index = 0; index < pilot->count; index++) {
+        outputs[2 * index] = pilot->candidates[index].location;
+        outputs[2 * index + 1] = pilot->candidates[index].scale;
+    }
+    Elimination elimination = {0};
+    Graph *graph = recording_take_graph(recording, outputs, 2 * pilot->count, SIZE_MAX, &elimination, error);
+    pilot->first_output = elimination.output_count;
+    elimination_free(&elimination);
+    free(outputs);
+    recording_free(recording);
+    return graph ? plan_compile(graph, sampler_passes(sampler), instruction_set_best()) : NULL;
+}
+
+static size_t site_end(const Pilot *pilot, size_t first) {
+    size_t end = first;
+    while (end < pilot->count && pilot->candidates[end].site == pilot->candidates[first].site)
+        end++;
+    return end;
+}
+
+/* Both gradients, then the outputs, into the `side` half of each buffer. False if they are not finite. */
+static bool evaluate(Pilot *pilot, const double *position, size_t side) {
+    size_t dimension = pilot->staged->dimension;
+    double *gradients = pilot->gradients + 2 * side * dimension;
+    evaluator_outputs(pilot->likelihood, position,
+                      pilot->outputs + side * (pilot->first_output + 2 * pilot->count));
+    return isfinite(evaluator_gradient(pilot->likelihood, position, gradients) +
+                    evaluator_gradient(pilot->whole, position, gradients + dimension));
+}
+
+/* Random signs make the curvature between two elements average out. */
+static void probe_site(Pilot *pilot, const double *position, size_t first, size_t end, Random *random) {
+    size_t dimension = pilot->staged->dimension;
+    const double *before = pilot->outputs + pilot->first_output;
+    const double *after = before + pilot->first_output + 2 * pilot->count;
+    for (size_t input = 0; input < dimension; input++)
+        pilot->nudged[input] = position[input];
+    for (size_t index = first; index < end; index++)
+        pilot->nudged[pilot->inputs[pilot->candidates[index].coordinate]] +=
+            (random_bits(random) & 1 ? NUDGE : -NUDGE) * before[2 * index + 1];
+    if (!evaluate(pilot, pilot->nudged, 1))
+        return;
+    for (size_t index = first; index < end; index++) {
+        size_t input = pilot->inputs[pilot->candidates[index].coordinate];
+        const double *slopes = pilot->gradients + input;
+        double step = pilot->nudged[input] - position[input];
+        double variance = before[2 * index + 1] * before[2 * index + 1];
+        Reading *reading = &pilot->readings[index];
+        if (step == 0)
+            continue;
+        reading->probes++;
+        reading->curvature += (slopes[0] - slopes[2 * dimension]) / step;
+        reading->slope += slopes[0];
+        reading->whole_curvature += (slopes[dimension] - slopes[3 * dimension]) / step - 1 / variance;
+        reading->whole_slope += slopes[dimension] + (position[input] - before[2 * index]) / variance;
+        reading->value += position[input];
+        reading->variance += variance;
+        reading->movement += fabs((after[2 * index] - before[2 * index]) / step);
+    }
+}
+
+static bool fly(Sampler *sampler, Pilot *pilot, Error *error) {
+    Sampler brief = *sampler;
+    brief.settings.warmup = PILOT_WARMUP;
+    Chain *chain = staged_chain(&brief, PILOT_CHAIN, NULL, error);
+    Random random = random_stream((RandomKey){
+        .seed = sampler->settings.seed, .chain = PILOT_CHAIN, .draw = START_DRAW, .particle = UINT64_MAX});
+    bool flew = chain;
+    for (size_t step = 0; flew && step < SKIPPED_STEPS + PROBED_STEPS; step++) {
+        flew = model_goes_on(&sampler->problem->model, error) && chain->step(chain, error);
+        if (!flew || step < SKIPPED_STEPS || !evaluate(pilot, staged_chain_position(chain), 0))
+            continue;
+        for (size_t first = 0; first < pilot->count; first = site_end(pilot, first))
+            probe_site(pilot, staged_chain_position(chain), first, site_end(pilot, first), &random);
+    }
+    if (chain)
+        chain->free(chain);
+    return flew;
+}
+
+/* A vector's own transform is not centred. */
+static Pull as_written(const Candidate *candidate) {
+    return (Pull){.applies = candidate->length > 1, .precision = INFINITY};
+}
+
+/* A recurrence shares one precision, and is pulled towards where the pilot found it. */
+static bool pull_site(const Pilot *pilot, size_t first, size_t end, Pull *pulls) {
+    Reading total = {0};
+    bool has_data = false;
+    for (size_t index = first; index < end; index++) {
+        total.probes += pilot->readings[index].probes;
+        total.curvature += pilot->readings[index].curvature;
+        total.movement += pilot->readings[index].movement;
+        has_data |= pilot->readings[index].slope != 0;
+    }
+    bool is_recurrent = total.movement > LEAST_PERSISTENCE * total.probes;
+    double information = 0;
+    for (size_t index = first; index < end; index++) {
+        const Reading *reading = &pilot->readings[index];
+        bool is_parent = !has_data && !is_recurrent && pilot->candidates[index].length == 1;
+        double curvature = is_parent ? reading->whole_curvature : reading->curvature;
+        Pull pull = {.applies = true,
+                     .precision = curvature / reading->probes,
+                     .target = reading->value / reading->probes};
+        if (is_recurrent)
+            pull = (Pull){true, total.curvature / total.probes, pull.target, 1};
+        else
+            pull.target += (is_parent ? reading->whole_slope : reading->slope) / curvature;
+        if (!(pull.precision > 0 && isfinite(pull.precision + pull.target)))
+            pull = (Pull){.applies = true};
+        double strength = pull.precision * reading->variance / reading->probes;
+        information += strength > 0 ? pow(strength / (1 + strength), 2) : 0;
+        pulls[pilot->candidates[index].coordinate] = pull;
+    }
+    bool applies = end - first <= FEW_GROUPS || (double)(end - first) > SLOWDOWN * information;
+    for (size_t index = first; !applies && index < end; index++)
+        pulls[pilot->candidates[index].coordinate] = as_written(&pilot->candidates[index]);
+    return applies;
+}
+
+static bool learn_pulls(Sampler *sampler, Pilot *pilot, Pull *pulls, bool *changed, Error *error) {
+    Plan *plan = plan_likelihood(sampler, pilot, pulls, error);
+    if (!plan)
+        return false;
+    size_t dimension = sampler->staged->dimension;
+    pilot->staged = sampler->staged;
+    pilot->whole = evaluator_new(sampler->staged->plan);
+    pilot->likelihood = evaluator_new(plan);
+    pilot->readings = NEW(Reading, pilot->count);
+    pilot->nudged = NEW(double, 5 * dimension + 2 * plan_facts(plan).output_count);
+    pilot->gradients = pilot->nudged + dimension;
+    pilot->outputs = pilot->gradients + 4 * dimension;
+    bool flew = fly(sampler, pilot, error);
+    for (size_t first = 0; flew && first < pilot->count; first = site_end(pilot, first))
+        *changed |= pull_site(pilot, first, site_end(pilot, first), pulls);
+    free(pilot->nudged);
+    free(pilot->readings);
+    evaluator_free(pilot->likelihood);
+    evaluator_free(pilot->whole);
+    plan_free(plan);
+    return flew;
+}
+
+static bool restage(Sampler *sampler, Error *error) {
+    Recording *recording = recording_again(sampler->recording, (Centring){.pulls = sampler->pulls}, error);
+    if (!recording)
+        return false;
+    staged_free(sampler->staged);
+    sampler->staged = NULL;
+    recording_free(sampler->recording);
+    sampler->recording = recording;
+    return sampler_stage(sampler, SIZE_MAX, error);
+}
+
+bool sampler_recentre(Sampler *sampler, Error *error) {
+    const Centring *centring = &sampler->recording->centring;
+    if (!centring->candidates.count || !(sampler_passes(sampler) & PASS_RECENTRE))
+        return true;
+    Pull *pulls = sampler->pulls = NEW(Pull, centring->coordinate_count);
+    Pilot pilot = {.inputs = find_inputs(sampler->recording),
+                   .candidates = NEW(Candidate, centring->candidates.count)};
+    select_candidates(&pilot, centring);
+    bool has_vectors = false;
+    for (size_t index = 0; index < pilot.count; index++) {
+        pulls[pilot.candidates[index].coordinate] = as_written(&pilot.candidates[index]);
+        has_vectors |= pilot.candidates[index].length > 1;
+    }
+    bool changed = false;
+    bool done = (!has_vectors || restage(sampler, error)) &&
+                (!pilot.count || learn_pulls(sampler, &pilot, pulls, &changed, error)) &&
+                (!changed || restage(sampler, error));
+    free(pilot.candidates);
+    free(pilot.inputs);
+    return done;
+}
