@@ -105,6 +105,8 @@ static bool check_length(const Store *store, Error *error) {
 static bool fail(const Store *store, Error *error) {
     sqlite3 *connection = store->connection;
     int cause = sqlite3_system_errno(connection);
+    if (!cause && sqlite3_errcode(connection) == SQLITE_IOERR) /* a failed COMMIT leaves it with the file */
+        sqlite3_file_control(connection, "main", SQLITE_FCNTL_LAST_ERRNO, &cause);
     switch (sqlite3_errcode(connection)) {
     case SQLITE_NOTADB:
         return check_length(store, error) && refuse_foreign(store, error);

@@ -72,9 +72,11 @@ Test(faults, a_killed_mh_run_resumes_with_the_same_bits) {
 Test(faults, a_store_that_cannot_grow_keeps_its_runs_and_names_the_cause) {
     Shell shell = shell_open();
     shell_succeed(&shell, "prob examples/coin.prob && cp coin.trace before");
-    static const char *const GREEDY[] = {"examples/coin.prob", "resume coin.trace"};
+    static const char *const GREEDY[] = {
+        "examples/coin.prob --draws 100000", "resume coin.trace --draws 100000",
+        "examples/coin.prob --draws 14000"}; /* which fails only as it commits */
     for (size_t index = 0; index < COUNT_OF(GREEDY); index++) {
-        ShellResult result = shell_run(&shell, "ulimit -f 1000; prob %s --draws 100000", GREEDY[index]);
+        ShellResult result = shell_run(&shell, "ulimit -f 1000; prob %s", GREEDY[index]);
         cr_expect_eq(result.status, 1);
         EXPECT_HAS(result.err, "coin.trace: File too large");
         EXPECT_LACKS(result.err, "Stored");
