@@ -2,7 +2,7 @@
 # make demo       fits an example
 # make test       runs every suite; `make test-base` runs the one in tests/base
 # make sanitize   runs every suite under AddressSanitizer and UndefinedBehaviorSanitizer
-# make bench      measures speed and cost against their targets; TOPICS=store picks some
+# make bench      measures speed and cost against their targets; TOPICS=store picks some, OPTIONS=--help lists more
 # make lint       checks format, layering, scripts, Python and clang-tidy; `make format` mends the format
 # Only demo and test install missing system packages. The others name them.
 
@@ -110,7 +110,7 @@ sanitize: packages-sanitize
 	    BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 bench: $(BUILD)/prob packages-bench
-	@python3 -B -m bench --prob $< $(TOPICS)
+	@python3 -B -m bench --prob $< $(OPTIONS) $(TOPICS)
 
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 

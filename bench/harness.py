@@ -4,9 +4,11 @@ import json
 import math
 import os
 import re
+import resource
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,12 +45,35 @@ class Skipped:
         return f"{self.name:<66}   skipped: {self.reason}"
 
 
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+# Processor time is the steadier on a busy machine, but leaves out waiting for the disk.
+CLOCKS: dict[str, Callable[[], float]] = {"wall": time.perf_counter, "cpu": children_seconds}
+
+
+@dataclass(frozen=True)
+class Options:
+    """The command line's choices; `python3 -m bench --help` explains them."""
+
+    clock: str
+    models: list[Path]
+    only: list[str]
+    peers: list[str]
+    seeds: int
+    fresh: bool
+    table: Path | None
+
+
 @dataclass(frozen=True)
 class Bench:
     """The program, and the empty folder in which a topic's commands run."""
 
     prob: Path
     folder: Path
+    options: Options
 
     def command(self, words: str) -> Command:
         """`prob` with these words, none of which has a space in it."""
@@ -69,11 +94,15 @@ class Bench:
             raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
         return done.stdout
 
+    def timed(self, command: Command) -> tuple[float, str]:
+        """The time of the whole process, and its standard output."""
+        clock = CLOCKS[self.options.clock]
+        start = clock()
+        output = self.run(command)
+        return clock() - start, output
+
     def seconds(self, command: Command) -> float:
-        """Wall time of the whole process."""
-        start = time.perf_counter()
-        self.run(command)
-        return time.perf_counter() - start
+        return self.timed(command)[0]
 
     def race(self, commands: Sequence[Command], rounds: int, remove: str = "") -> list[float]:
         """Each one's best time. They take turns, so that a busy spell is shared. `remove` goes after each."""
@@ -84,6 +113,17 @@ class Bench:
                 if remove:
                     (self.folder / remove).unlink(missing_ok=True)
         return best
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Commands that start inside share one core."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 NO_CMDSTAN = "set CMDSTAN to CmdStan's folder"

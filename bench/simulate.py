@@ -28,7 +28,9 @@ def poisson(rng: Random, rate: float) -> int:
 
 def design(rng: Random, rows: int, weights: Sequence[float]) -> tuple[list[list[float]], list[float]]:
     """Predictors that are mildly correlated and not centred, and each row's weighted sum."""
-    matrix = [[rng.gauss(shared, 1) for _ in weights] for shared in (rng.gauss(0.5, 0.7) for _ in range(rows))]
+    matrix = [
+        [rng.gauss(shared, 1) for _ in weights] for shared in (rng.gauss(0.5, 0.7) for _ in range(rows))
+    ]
     return matrix, [sum(x * weight for x, weight in zip(row, weights, strict=True)) for row in matrix]
 
 
