@@ -125,7 +125,7 @@ def run_driver(bench: Bench, model: Model, driver: str, seeds: Sequence[int], *m
         "clock": bench.options.clock,
         "variant": more,
     }
-    module = ["env", f"PYTHONPATH={DRIVERS.parent.parent}", Path(python).absolute(), "-B", "-m"]
+    module = ["env", f"PYTHONPATH={DRIVERS.parent.parent}", str(Path(python).absolute()), "-B", "-m"]
     try:
         output = bench.run([*module, f"bench.peers.run_{driver}", json.dumps(job)])
     except RuntimeError as error:

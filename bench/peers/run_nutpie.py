@@ -1,6 +1,6 @@
 """Samples a PyMC twin with nutpie."""
 
-import time
+from contextlib import suppress
 
 import nutpie
 import pymc as pm
@@ -28,9 +28,11 @@ def sample(seed: int) -> Array:
         low_rank_modified_mass_matrix="low-rank" in job.variant,
         blocking=False,
     )
-    while not sampler.is_finished:
-        time.sleep(0.001)
-    return sampler
+    while True:
+        # The question waits for a moment, and raises if chains are still running after it.
+        with suppress(TimeoutError):
+            if sampler.is_finished:
+                return sampler
 
 
 def read(sampler: Array) -> Draws:
