@@ -48,8 +48,8 @@ Test(command, fewer_draws_than_particles_verify_at_any_thread_count) {
             shell_parse(&shell, shell_succeed(&shell, "prob run model.prob --method smc --particles 500 "
                                                       "--draws 40 --chains 3 --threads 3 --json")
                                     .out);
-        cr_expect_eq(json_integer_value(json_object_get(summary, "draws")), 40);
-        cr_expect_eq(json_integer_value(json_object_get(summary, "particles")), 500);
+        cr_expect_eq(json_number_value(json_object_get(summary, "draws")), 40);
+        cr_expect_eq(json_number_value(json_object_get(summary, "particles")), 500);
         shell_succeed(&shell, "prob verify model.trace --threads 1");
     }
     shell_close(&shell);
