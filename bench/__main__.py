@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from bench import race, store
+from bench import race, smc, store
 from bench.harness import CLOCKS, Bench, Figure, Options, Skipped, hardware
 from bench.samplers import PEERS
 
 TOPICS: dict[str, Callable[[Bench], Iterator[Figure | Skipped]]] = {
     "race": race.measure,
     "store": store.measure,
+    "smc": smc.measure,
 }
 
 
