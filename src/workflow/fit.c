@@ -10,6 +10,8 @@
 #include <inttypes.h>
 #include <time.h>
 
+static const double CAREFUL_ACCEPTANCE = 0.97, MOST_CURABLE = 0.1;
+
 static const char *take_string(Arena *arena, Buffer *text) {
     const char *string = arena_string(arena, buffer_string(text));
     buffer_free(text);
@@ -164,7 +166,8 @@ static bool check_length(const Fit *fit, const RunFacts *facts, Error *error) {
     return error_mark(error, ERROR_USAGE);
 }
 
-Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {
+/* `remark` is added to the reason. */
+static Run *fit_once(Store *store, const Fit *fit, const char *remark, Warnings *warnings, Error *error) {
     double began = runner_clock();
     Recording recording = {.store = store, .fit = fit, .warnings = warnings};
     RunFacts *facts = &recording.facts;
@@ -175,6 +178,9 @@ Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {
         chains.free(chains.source);
         return NULL;
     }
+    Buffer reason = {0};
+    buffer_format(&reason, "%s%s%s", facts->reason, *facts->reason && *remark ? "; " : "", remark);
+    facts->reason = take_string(&recording.arena, &reason);
     facts->findings = chains.findings;
     Phrase fingerprint = fingerprint_here();
     facts->fingerprint = fingerprint.text;
@@ -196,4 +202,33 @@ Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {
     chains.free(chains.source);
     arena_free(&recording.arena);
     return recorded ? run_open(store, facts->number, error) : NULL;
+}
+
+/* Smaller steps cure a few divergences. Very many come from a wall in the density, which they do not. */
+static bool deserves_care(const Fit *fit, const RunFacts *facts) {
+    bool extended = fit->resumed && run_facts(fit->resumed)->complete;
+    return !extended && facts->complete && facts->settings.target_acceptance == 0 && facts->divergences &&
+           (double)facts->divergences < MOST_CURABLE * (double)facts->total_draws;
+}
+
+Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {
+    size_t earlier_warnings = warnings->count;
+    Run *run = fit_once(store, fit, "", warnings, error);
+    if (!run || !deserves_care(fit, run_facts(run)))
+        return run;
+    const RunFacts *facts = run_facts(run);
+    Fit careful = *fit;
+    careful.resumed = NULL;
+    careful.kind = facts->kind;
+    careful.settings = facts->settings;
+    careful.settings.target_acceptance = CAREFUL_ACCEPTANCE;
+    Buffer remark = {0};
+    buffer_format(
+        &remark, "%" PRIu64 " of the draws of run %" PRId64 " diverged, so this run takes more careful steps",
+        facts->divergences, facts->number);
+    run_close(run);
+    warnings->count = earlier_warnings;
+    run = fit_once(store, &careful, remark.bytes, warnings, error);
+    buffer_free(&remark);
+    return run;
 }

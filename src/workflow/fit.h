@@ -8,7 +8,7 @@ typedef struct Fit {
     Recipe recipe;
     RunKind kind;
     Settings settings;
-    /* If set, this run goes on, and of the recipe, kind and settings only `draws` counts. The store must have
+    /* If set, this run goes on, and of the kind and settings only `draws` counts. The store must have
        claimed it, and the problem must be its own. */
     Run *resumed;
     uint64_t until_ess; /* if not 0, the chains go on beyond `draws` until each quantity has this ESS */
@@ -20,7 +20,8 @@ typedef struct Fit {
 } Fit;
 
 /* Adds a run to the store, or resumes one, and opens it. The model's and the sampler's warnings are appended
-   to `warnings`, and all of those are stored with the run, as text.
+   to `warnings`, and all of those are stored with the run, as text. If NUTS ends with a few divergences under
+   its default step, a second run with a more careful one is added, and that is opened.
 
    Setting the model's `stop` flag gives a run that is not `complete` and may have no draws, or an
    ERROR_INTERRUPTED if no chain had started. After any other error, the draws so far stay in the store as a
