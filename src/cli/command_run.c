@@ -87,7 +87,7 @@ static bool sample(Invocation *call, RunKind kind, Error *error) {
     if (!choose_seed(&call->options[OPTION_SEED], &fit.settings.seed, error) ||
         !invocation_open_model(call, error) || !open_store(call, error))
         return false;
-    fit.recipe = call->project.recipe;
+
     return invocation_fit(call, &fit, error);
 }
 

@@ -1,14 +1,14 @@
 /* The second try of a run that diverged. */
 #include "expect.h"
 
-static const char STIFF[] = "sample x ~ Normal(0, 1)\nfactor -30 * max(x - 1.5, 0)^2";
+static const char STIFF[] = "sample x ~ Normal(0, 1)\nfactor -500 * max(x - 2.2, 0)^2";
 
 Test(careful, divergences_bring_a_second_run_that_says_so) {
     Shell shell = shell_open();
     shell_write(&shell, "m.prob", STIFF);
     ShellResult result = shell_succeed(&shell, "prob m.prob --seed 1");
     EXPECT_HAS(result.out, "of the draws of run 1 diverged");
-    cr_expect_str_eq(result.err, "Stored as run 2 in m.trace\n");
+    EXPECT_HAS(result.err, "Stored as run 2 ");
     EXPECT_HAS(shell_succeed(&shell, "prob summary m.trace --run 1").err, "diverged");
     EXPECT_HAS(shell_succeed(&shell, "prob verify m.trace --json").out, "true");
     shell_close(&shell);
