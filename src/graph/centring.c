@@ -1,16 +1,12 @@
 #include "graph/centring.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double LOG_ROOT_TWO_PI = 0.9189385332046727;
 
-/* A longer vector is a Gaussian process or the like, whose elements hang together too closely for pulls of
-   their own. Its distribution's transform is the non-centred one. */
-enum { LONGEST_PULLED = 8 };
-
 static bool is_candidate(const Site *site, const Spread *spread) {
-    if (spread->count > LONGEST_PULLED ||
-        value_deep_flags(site_distribution(site)) & (FROM_DISCRETE | FROM_PICKING))
+    if (value_deep_flags(site_distribution(site)) & (FROM_DISCRETE | FROM_PICKING))
         return false;
     return real_any_symbol(spread_factor(spread), spread->count * spread->count);
 }
@@ -40,11 +36,7 @@ static Blend blend_of(Algebra *algebra, const Pull *pull, Real scale) {
 /* `white` is the value in the prior's units. Gives log(root). */
 static Real place_element(Algebra *algebra, const Pull *pull, Real location, Real scale, Real coordinate,
                           Real *white, Real *value) {
-    if (isinf(pull->precision)) {
-        *value = coordinate;
-        *white = real_divide(algebra, real_subtract(algebra, coordinate, location), scale);
-        return REAL(algebra, NEGATE, REAL(algebra, LOG, scale));
-    }
+
     if (pull->precision == 0) {
         *white = coordinate;
         *value = real_add(algebra, location, real_multiply(algebra, scale, coordinate));
@@ -62,32 +54,98 @@ static Real place_element(Algebra *algebra, const Pull *pull, Real location, Rea
     return REAL(algebra, LOG, blend.root);
 }
 
-/* A vector is taken an element at a time, each given those before it. */
-static Real element_location(Algebra *algebra, const Spread *spread, size_t element, const Real *white) {
-    Real location = value_to_real(spread->location.type == VALUE_ARRAY ? array_item(spread->location, element)
-                                                                       : spread->location);
-    return element
-               ? real_add(algebra, location,
-                          real_dot(algebra, spread_factor(spread) + element * spread->count, white, element))
-               : location;
+static Real location_at(const Spread *spread, size_t element) {
+    return value_to_real(spread->matrix ? array_item(spread->location, element) : spread->location);
 }
 
-static Real element_scale(const Spread *spread, size_t element) {
-    return spread_factor(spread)[element * (spread->count + 1)];
+static Real log_diagonal(Algebra *algebra, const Real *matrix, size_t count, Real *scratch) {
+    for (size_t element = 0; element < count; element++)
+        scratch[element] = REAL(algebra, LOG, matrix[element * (count + 1)]);
+    return real_sum(algebra, scratch, count);
 }
 
-/* Gives the log of the product of the roots. */
-static Real place_all(Algebra *algebra, const Pull *pulls, const Spread *spread, const Real *coordinates,
-                      Real *white, Real *values) {
+/* With factor L and precisions H, a vector's white form has precision I + L'HL = RR'. Gives R, followed by
+   R^-1 L'H (m - location) and room for two more matrices, to be freed. */
+static Real *pull_vector(Algebra *algebra, const Pull *pulls, const Spread *spread) {
     size_t count = spread->count;
-    Real log_roots = real_number(0);
-    for (size_t element = 0; element < count; element++) {
-        Real log_root = place_element(
-            algebra, &pulls[element], element_location(algebra, spread, element, white),
-            element_scale(spread, element), coordinates[element], &white[element], &values[element]);
-        log_roots = element ? real_add(algebra, log_roots, log_root) : log_root;
+    size_t size = count * count;
+    MatrixShape square = {count, count, count};
+    MatrixShape column = {count, count, 1};
+    Real *root = NEW(Real, 3 * size + 2 * count);
+    Real *shift = root + size;
+    Real *weighted = shift + count; /* L'H */
+    Real *product = weighted + size;
+    Real *gaps = product + size;
+    for (size_t row = 0; row < count; row++) {
+        for (size_t at = 0; at <= row; at++)
+            weighted[at * count + row] =
+                real_multiply(algebra, real_number(pulls[row].precision), spread->matrix[row * count + at]);
+        shift[row] = real_subtract(algebra, real_number(pulls[row].target), location_at(spread, row));
     }
-    return log_roots;
+    real_matrix(algebra, MATRIX_PRODUCT, column, weighted, shift, gaps);
+    real_matrix(algebra, MATRIX_PRODUCT, square, weighted, spread->matrix, product);
+    for (size_t row = 0; row < count; row++)
+        product[row * (count + 1)] = real_add(algebra, product[row * (count + 1)], real_number(1));
+    real_matrix(algebra, MATRIX_CHOLESKY, square, product, NULL, root);
+    real_matrix(algebra, MATRIX_SOLVE_LOWER, column, root, gaps, shift);
+    return root;
+}
+
+/* white = R'^-1 (shift + u). Read backwards, the upper triangle R' is a lower one. */
+static Real whiten_pulled(Algebra *algebra, const Pull *pulls, const Spread *spread, const Real *coordinates,
+                          Real *white) {
+    size_t count = spread->count;
+    size_t last = count - 1;
+    Real *root = pull_vector(algebra, pulls, spread);
+    Real *shift = root + count * count;
+    Real *flipped = shift + count;
+    Real *backwards = flipped + count * count;
+    for (size_t row = 0; row < count; row++) {
+        for (size_t at = 0; at < count; at++)
+            flipped[row * count + at] = at <= row ? root[(last - at) * count + last - row] : real_number(0);
+        white[row] = real_add(algebra, shift[last - row], coordinates[last - row]);
+    }
+    real_matrix(algebra, MATRIX_SOLVE_LOWER, (MatrixShape){count, count, 1}, flipped, white, backwards);
+    for (size_t row = 0; row < count; row++)
+        white[row] = backwards[last - row];
+    Real log_determinant = log_diagonal(algebra, root, count, shift);
+    free(root);
+    return log_determinant;
+}
+
+/* Like place_element. */
+static Real place_vector(Algebra *algebra, const Pull *pulls, const Spread *spread, const Real *coordinates,
+                         Real *white, Real *values) {
+    size_t count = spread->count;
+    MatrixShape column = {count, count, 1};
+    Real log_determinant = {0};
+    if (isinf(pulls->precision)) {
+        log_determinant = log_diagonal(algebra, spread->matrix, count, values);
+        for (size_t element = 0; element < count; element++)
+            values[element] = real_subtract(algebra, coordinates[element], location_at(spread, element));
+        real_matrix(algebra, MATRIX_SOLVE_LOWER, column, spread->matrix, values, white);
+        memcpy(values, coordinates, count * sizeof *values);
+    } else {
+        log_determinant = whiten_pulled(algebra, pulls, spread, coordinates, white);
+        real_matrix(algebra, MATRIX_PRODUCT, column, spread->matrix, white, values);
+        for (size_t element = 0; element < count; element++)
+            values[element] = real_add(algebra, values[element], location_at(spread, element));
+    }
+    return REAL(algebra, NEGATE, log_determinant);
+}
+
+/* The coordinates come in as the vector's white form, which its own transform gives. */
+static void unplace_vector(const Pull *pulls, const Spread *spread, Value value, double *coordinates) {
+    size_t count = spread->count;
+    Real *root = isinf(pulls->precision) ? NULL : pull_vector(NULL, pulls, spread);
+    for (size_t element = 0; element < count; element++) {
+        double coordinate =
+            root ? -root[count * count + element].number : value_to_double(array_item(value, element));
+        for (size_t row = element; root && row < count; row++)
+            coordinate += root[row * count + element].number * coordinates[row];
+        coordinates[element] = coordinate;
+    }
+    free(root);
 }
 
 static bool is_pulled(const Centring *centring, size_t first, const Distribution *distribution,
@@ -103,17 +161,20 @@ Constrained centring_constrain(const Centring *centring, size_t first, Algebra *
     Spread spread;
     if (!is_pulled(centring, first, distribution, &spread))
         return distribution_constrain(algebra, distribution, coordinates);
+    const Pull *pulls = centring->pulls + first;
     Real *white = NEW(Real, 2 * spread.count);
     Real *values = white + spread.count;
-    Real log_roots = place_all(algebra, centring->pulls + first, &spread, coordinates, white, values);
+    Real log_roots = spread.matrix ? place_vector(algebra, pulls, &spread, coordinates, white, values)
+                                   : place_element(algebra, pulls, location_at(&spread, 0), spread.scale,
+                                                   *coordinates, white, values);
     Constrained placed = {.log_jacobian = real_number(NAN)}; /* only steps need it, and they take no pulls */
     if (spread.normal) {
         for (size_t element = 0; element < spread.count; element++)
             white[element] = REAL(algebra, NORMAL_KERNEL, white[element], real_number(0), real_number(1));
         Real rest = real_subtract(algebra, log_roots, real_number(LOG_ROOT_TWO_PI * (double)spread.count));
         placed.log_density = real_add(algebra, real_sum(algebra, white, spread.count), rest);
-        placed.value = spread.location.type == VALUE_ARRAY ? array_from_reals(values, spread.count, 0)
-                                                           : value_from_real(values[0], VALUE_REAL);
+        placed.value = spread.matrix ? array_from_reals(values, spread.count, 0)
+                                     : value_from_real(values[0], VALUE_REAL);
     } else {
         Constrained plain = distribution_constrain(algebra, distribution, values);
         placed.value = plain.value;
@@ -130,23 +191,16 @@ bool centring_unconstrain(const Centring *centring, size_t first, const Distribu
     bool inside = distribution_unconstrain(distribution, value, coordinates);
     if (!inside || !is_pulled(centring, first, distribution, &spread))
         return inside;
-    Real *white = NEW(Real, spread.count);
-    for (size_t element = 0; element < spread.count; element++) {
-        const Pull *pull = &centring->pulls[first + element];
-        double location = element_location(NULL, &spread, element, white).number;
-        Real scale = element_scale(&spread, element);
-        Blend blend = blend_of(NULL, pull, scale);
-        if (spread.matrix)
-            coordinates[element] = value_to_double(array_item(value, element));
-        white[element].number = (coordinates[element] - location) / scale.number;
-        if (!isinf(pull->precision))
-            coordinates[element] =
-                (white[element].number - blend.yield.number * (pull->target - location) / scale.number) /
-                blend.root.number;
-        inside &= isfinite(coordinates[element]);
+    const Pull *pull = &centring->pulls[first];
+    if (spread.matrix) {
+        unplace_vector(pull, &spread, value, coordinates);
+    } else {
+        Blend blend = blend_of(NULL, pull, spread.scale);
+        double location = location_at(&spread, 0).number;
+        *coordinates = (*coordinates - location - blend.yield.number * (pull->target - location)) /
+                       (spread.scale.number * blend.root.number);
     }
-    free(white);
-    return inside;
+    return isfinite(*coordinates);
 }
 
 Constrained centring_place(Centring *centring, Algebra *algebra, const Site *site, const Real *coordinates) {
@@ -157,11 +211,10 @@ Constrained centring_place(Centring *centring, Algebra *algebra, const Site *sit
     if (!distribution_spread(site->distribution, &spread) || !is_candidate(site, &spread))
         return placed;
     for (size_t element = 0; element < spread.count; element++) {
-        Value location =
-            spread.location.type == VALUE_ARRAY ? array_item(spread.location, element) : spread.location;
+        Real value = spread.matrix ? value_to_real(array_item(placed.value, element)) : real_number(0);
         VECTOR_PUSH(centring->candidates,
-                    (Candidate){first + element, site->node->id, spread.count, value_to_real(location),
-                                element_scale(&spread, element)});
+                    (Candidate){first + element, site->node->id, location_at(&spread, element),
+                                spread_factor(&spread)[element * (spread.count + 1)], value.symbol});
     }
     if (centring->probes)
         placed.log_density = real_number(0);

@@ -6,14 +6,15 @@
        q = 1 / (1 + h scale^2),   centre = q location + (1 - q) m,   spread = scale sqrt(q).
 
    Its coordinate is (value - centre) / spread. With no data that is the non-centred form, and with much it is
-   the centred one. Any h and m give the same posterior; good ones make it easy to sample. */
+   the centred one. A vector is treated alike, with a diagonal h. Any h and m give the same posterior; good
+   ones make it easy to sample. */
 #pragma once
 
 #include "handlers/handlers.h"
 
 typedef struct Pull {
     bool applies;
-    double precision, target; /* h and m; where h is infinite, the coordinate is the value */
+    double precision, target; /* h and m; a vector whose h are infinite is centred */
     double persistence;       /* in a recurrence, how much of a value the next location keeps; else 0 */
 } Pull;
 
@@ -21,8 +22,9 @@ typedef struct Pull {
 typedef struct Candidate {
     size_t coordinate;
     uint32_t site;
-    size_t length; /* of its choice */
+
     Real location, scale;
+    Symbol element; /* its value, if it is part of a vector, whose own coordinates are not centred */
 } Candidate;
 
 /* It starts zeroed, and goes with one symbolic walk. Coordinates count through all continuous choices. */

@@ -4,6 +4,7 @@
 #include "infer/staged.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { PILOT_WARMUP = 100, SKIPPED_STEPS = 8, PROBED_STEPS = 16, FEW_GROUPS = 32 };
 static const double NUDGE = 1e-4; /* of a scale */
@@ -26,7 +27,9 @@ typedef struct Pilot {
     size_t *inputs; /* of the plan, by coordinate */
     size_t first_output;
     Reading *readings;
-    double *nudged, *gradients, *outputs;
+    const double
+        *plain; /* the chain's position; `position` has vectors' values in place of their coordinates */
+    double *shifted, *position, *nudged, *gradients, *outputs;
 } Pilot;
 
 static size_t *find_inputs(const Recording *recording) {
@@ -93,10 +96,12 @@ static size_t site_end(const Pilot *pilot, size_t first) {
 static bool evaluate(Pilot *pilot, const double *position, size_t side) {
     size_t dimension = pilot->staged->dimension;
     double *gradients = pilot->gradients + 2 * side * dimension;
+    for (size_t input = 0; input < dimension; input++)
+        pilot->shifted[input] = pilot->plain[input] + (position[input] - pilot->position[input]);
     evaluator_outputs(pilot->likelihood, position,
                       pilot->outputs + side * (pilot->first_output + 2 * pilot->count));
     return isfinite(evaluator_gradient(pilot->likelihood, position, gradients) +
-                    evaluator_gradient(pilot->whole, position, gradients + dimension));
+                    evaluator_gradient(pilot->whole, pilot->shifted, gradients + dimension));
 }
 
 /* Random signs make the curvature between two elements average out. */
@@ -130,6 +135,27 @@ static void probe_site(Pilot *pilot, const double *position, size_t first, size_
     }
 }
 
+/* The chain's position, with each vector's values for its coordinates. Both lists are in the order of the
+ * run. */
+static bool read_position(Pilot *pilot, Chain *chain, Error *error) {
+    const Recording *recording = pilot->staged->recording;
+    const Value *symbols = recording->recorded.values.items;
+    Draw draw;
+    if (!chain->draw(chain, &draw, error))
+        return false;
+    pilot->plain = staged_chain_position(chain);
+    memcpy(pilot->position, pilot->plain, pilot->staged->dimension * sizeof(double));
+    for (size_t index = 0, quantity = 0; index < recording->centring.candidates.count; index++) {
+        const Candidate *candidate = &recording->centring.candidates.items[index];
+        if (!candidate->element || pilot->inputs[candidate->coordinate] == SIZE_MAX)
+            continue;
+        while (symbols[quantity].type != VALUE_SYMBOL || symbols[quantity].symbol != candidate->element)
+            quantity++;
+        pilot->position[pilot->inputs[candidate->coordinate]] = draw.values[quantity].real;
+    }
+    return true;
+}
+
 static bool fly(Sampler *sampler, Pilot *pilot, Error *error) {
     Sampler brief = *sampler;
     brief.settings.warmup = PILOT_WARMUP;
@@ -138,20 +164,20 @@ static bool fly(Sampler *sampler, Pilot *pilot, Error *error) {
         .seed = sampler->settings.seed, .chain = PILOT_CHAIN, .draw = START_DRAW, .particle = UINT64_MAX});
     bool flew = chain;
     for (size_t step = 0; flew && step < SKIPPED_STEPS + PROBED_STEPS; step++) {
-        flew = model_goes_on(&sampler->problem->model, error) && chain->step(chain, error);
-        if (!flew || step < SKIPPED_STEPS || !evaluate(pilot, staged_chain_position(chain), 0))
+        flew = model_goes_on(&sampler->problem->model, error) && chain->step(chain, error) &&
+               read_position(pilot, chain, error);
+        if (!flew || step < SKIPPED_STEPS || !evaluate(pilot, pilot->position, 0))
             continue;
         for (size_t first = 0; first < pilot->count; first = site_end(pilot, first))
-            probe_site(pilot, staged_chain_position(chain), first, site_end(pilot, first), &random);
+            probe_site(pilot, pilot->position, first, site_end(pilot, first), &random);
     }
     if (chain)
         chain->free(chain);
     return flew;
 }
 
-/* A vector's own transform is not centred. */
 static Pull as_written(const Candidate *candidate) {
-    return (Pull){.applies = candidate->length > 1, .precision = INFINITY};
+    return (Pull){.applies = candidate->element, .precision = INFINITY};
 }
 
 /* A recurrence shares one precision, and is pulled towards where the pilot found it. */
@@ -168,7 +194,7 @@ static bool pull_site(const Pilot *pilot, size_t first, size_t end, Pull *pulls)
     double information = 0;
     for (size_t index = first; index < end; index++) {
         const Reading *reading = &pilot->readings[index];
-        bool is_parent = !has_data && !is_recurrent && pilot->candidates[index].length == 1;
+        bool is_parent = !has_data && !is_recurrent && !pilot->candidates[index].element;
         double curvature = is_parent ? reading->whole_curvature : reading->curvature;
         Pull pull = {.applies = true,
                      .precision = curvature / reading->probes,
@@ -198,13 +224,16 @@ static bool learn_pulls(Sampler *sampler, Pilot *pilot, Pull *pulls, bool *chang
     pilot->whole = evaluator_new(sampler->staged->plan);
     pilot->likelihood = evaluator_new(plan);
     pilot->readings = NEW(Reading, pilot->count);
-    pilot->nudged = NEW(double, 5 * dimension + 2 * plan_facts(plan).output_count);
+    pilot->position = NEW(double, 7 * dimension + 2 * plan_facts(plan).output_count);
+    pilot->shifted = pilot->position + dimension;
+    pilot->nudged = pilot->shifted + dimension;
     pilot->gradients = pilot->nudged + dimension;
     pilot->outputs = pilot->gradients + 4 * dimension;
     bool flew = fly(sampler, pilot, error);
     for (size_t first = 0; flew && first < pilot->count; first = site_end(pilot, first))
-        *changed |= pull_site(pilot, first, site_end(pilot, first), pulls);
-    free(pilot->nudged);
+        *changed |=
+            pull_site(pilot, first, site_end(pilot, first), pulls) || pilot->candidates[first].element;
+    free(pilot->position);
     free(pilot->readings);
     evaluator_free(pilot->likelihood);
     evaluator_free(pilot->whole);
@@ -231,14 +260,12 @@ bool sampler_recentre(Sampler *sampler, Error *error) {
     Pilot pilot = {.inputs = find_inputs(sampler->recording),
                    .candidates = NEW(Candidate, centring->candidates.count)};
     select_candidates(&pilot, centring);
-    bool has_vectors = false;
+
     for (size_t index = 0; index < pilot.count; index++) {
         pulls[pilot.candidates[index].coordinate] = as_written(&pilot.candidates[index]);
-        has_vectors |= pilot.candidates[index].length > 1;
     }
     bool changed = false;
-    bool done = (!has_vectors || restage(sampler, error)) &&
-                (!pilot.count || learn_pulls(sampler, &pilot, pulls, &changed, error)) &&
+    bool done = (!pilot.count || learn_pulls(sampler, &pilot, pulls, &changed, error)) &&
                 (!changed || restage(sampler, error));
     free(pilot.candidates);
     free(pilot.inputs);

@@ -160,12 +160,13 @@ static bool staged_step(Chain *self, Error *error) {
     StagedChain *chain = CONTAINER_OF(self, StagedChain, chain);
     const Staged *staged = chain->staged;
     chain->judge.counts = chain->steps++ >= chain->settings.warmup;
+    bool is_read = chain->judge.counts || chain->key.chain == PILOT_CHAIN;
     for (size_t round = 0; round < MOST_INVALID_DRAWS; round++) {
         bool valid = true;
         if ((chain->nuts && !transition(chain, error)) ||
             (!chain->key.draw && !chain->judge.counts && !send_scout(chain, error)) ||
             (staged->stepped.count && !step_choices(chain, error)) ||
-            (staged->network && chain->judge.counts && !complete(chain, &valid, error)))
+            (staged->network && is_read && !complete(chain, &valid, error)))
             return false;
         chain->key.draw++;
         if (valid)

@@ -65,9 +65,9 @@ Test(centring, any_pulls_are_a_change_of_variables) {
         double position[MOST_COORDINATES];
         for (size_t at = 0; at < MOST_COORDINATES; at++) {
             pulls[at] = (Pull){at >= 2,
-                               at == 3                ? 0
-                               : at == 4 && index % 2 ? INFINITY
-                                                      : 3 * random_uniform(&random),
+                               at == 3                 ? 0
+                               : at == 2 && index == 7 ? INFINITY
+                                                       : 3 * random_uniform(&random),
                                random_normal(&random), (double)(at % 2)};
             position[at] = random_uniform(&random) - 0.5;
         }
