@@ -111,6 +111,13 @@ static void check_ess(Summary *summary) {
     error_hint(warning, "try --draws %.0f", ceil(draws / unit) * unit);
 }
 
+/* A stuck chain keeps its random start. An exact 0 or 1 is fixed by a support, as in a Cholesky factor. */
+static bool is_stuck(const Variable *variable) {
+    return variable->figures.constant && variable->figures.mean != 0 && variable->figures.mean != 1 &&
+           variable->present == 1 && variable->quantity->role == QUANTITY_CHOICE &&
+           variable->types == 1U << VALUE_REAL;
+}
+
 static void check_values(Summary *summary, bool from_chains) {
     Suspects nonfinite = {0};
     Suspects stuck = {0};
@@ -118,8 +125,7 @@ static void check_values(Summary *summary, bool from_chains) {
         const Variable *variable = &summary->variables.items[index];
         if (variable->figures.nonfinite)
             suspect(&nonfinite, variable, 0);
-        if (from_chains && variable->figures.constant && variable->present == 1 &&
-            variable->quantity->role == QUANTITY_CHOICE && variable->types == 1U << VALUE_REAL)
+        if (from_chains && is_stuck(variable))
             suspect(&stuck, variable, 0);
     }
     if (nonfinite.count) {

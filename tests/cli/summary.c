@@ -130,3 +130,13 @@ Test(summary, trouble_is_named_with_a_remedy) {
     }
     shell_close(&shell);
 }
+
+Test(summary, entries_that_a_support_fixes_are_not_called_stuck) {
+    Shell shell = shell_open();
+    shell_write(&shell, "m.prob", "sample L ~ LKJCholesky(3, 2)\n");
+    cr_expect_eq(warning_count(prob_json(&shell, "run m.prob --method nuts --seed 1")), 0);
+    shell_write(&shell, "m.prob", "sample x ~ Normal(0, 1)\nobserve 0.3 ~ Normal(x, 1e-30)\n");
+    EXPECT_HAS(shell_succeed(&shell, "prob run m.prob --method nuts --chains 1 --draws 50 --seed 1").err,
+               "never moved `x`");
+    shell_close(&shell);
+}
