@@ -80,6 +80,9 @@ bool distribution_log_prob(Algebra *algebra, const Distribution *distribution, V
    `reason` says what the support is, as in "a whole number from 0 to 10". Symbols pass. */
 bool distribution_admits(const Distribution *distribution, Value value, bool any_choices, Phrase *reason);
 
+/* Whether an end of a scalar's support is a symbol. */
+bool distribution_support_moves(Algebra *algebra, const Distribution *distribution);
+
 /* No symbols. The draw has no flags, and never scores NaN or an infinity. */
 bool distribution_sample(const Distribution *distribution, Random *random, Value *draw, Error *error);
 

@@ -176,6 +176,13 @@ bool distribution_admits(const Distribution *distribution, Value value, bool any
     return false;
 }
 
+bool distribution_support_moves(Algebra *algebra, const Distribution *distribution) {
+    if (distribution->event.rank)
+        return false;
+    Support support = scalar_support((Knowledge){.algebra = algebra}, distribution);
+    return support.lower.symbol || support.upper.symbol;
+}
+
 bool distribution_sample(const Distribution *distribution, Random *random, Value *draw, Error *error) {
     Event event = distribution->event;
     if (!rule_check_proper(distribution, "cannot be drawn from", error))

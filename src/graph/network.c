@@ -117,8 +117,8 @@ static bool network_handle(Handler *self, const Site *site, Value *reply, Error 
     Real log_prob = {0};
     if (!site_log_prob(&circuit->algebra, site, site->value, &log_prob, error))
         return false;
-    if (site->kind == SITE_CONDITION && log_prob.symbol)
-        network->condition = site->node;
+    if (!network->wall && stage_is_wall(&circuit->algebra, site, log_prob))
+        network->wall = site->node;
     if (site->distribution && log_prob.symbol && !circuit->algebra.guard.symbol)
         VECTOR_PUSH(network->observations,
                     (Observation){value_retain(site_distribution(site)), value_retain(site->value),

@@ -48,7 +48,7 @@ typedef struct Network {
     Arena arena;
     VECTOR(Variable) variables; /* in the order of the run */
     VECTOR(Observation) observations;
-    const Node *condition; /* one that depends on a choice */
+    const Node *wall; /* as in a Stage */
     /* If not 0, staging gives up beyond this many gates, unless it has met a choice that only a network
      * holds. */
     size_t gate_limit;

@@ -1,11 +1,16 @@
 #include "graph/stage.h"
 
+bool stage_is_wall(Algebra *algebra, const Site *site, Real log_prob) {
+    return log_prob.symbol && (site->distribution ? distribution_support_moves(algebra, site->distribution)
+                                                  : site->kind == SITE_CONDITION);
+}
+
 static bool add_site(Stage *stage, const Site *site, Value value, Error *error) {
     Real log_prob = {0};
     if (!site_log_prob(graph_algebra(stage->graph), site, value, &log_prob, error))
         return false;
-    if (site->kind == SITE_CONDITION && log_prob.symbol)
-        stage->condition = site->node;
+    if (!stage->wall && stage_is_wall(graph_algebra(stage->graph), site, log_prob))
+        stage->wall = site->node;
     graph_add_term(stage->graph, log_prob);
     return true;
 }

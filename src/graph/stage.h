@@ -11,7 +11,7 @@ typedef struct Stage {
     Centring *centring;
     Handler *pins;
     size_t choice_count;
-    const Node *condition; /* one that depends on a choice, and so puts a wall in the density */
+    const Node *wall; /* the first site for which stage_is_wall holds */
 } Stage;
 
 /* The graph's inputs are the unconstrained coordinates of the choices, in the order of the run. */
@@ -19,6 +19,10 @@ Stage stage_handler(Graph *graph, Centring *centring);
 /* The graph's inputs are the scalars of the continuous choices as they are written, pinned to the values that
    `pins` gives. Any program can be staged in this way. */
 Stage stage_pinned_handler(Graph *graph, Handler *pins);
+
+/* Whether the density drops to 0 where no transform keeps the choices away: at a condition on them, or at an
+   observation whose support moves with them. */
+bool stage_is_wall(Algebra *algebra, const Site *site, Real log_prob);
 
 /* An ERROR_UNSTAGEABLE that gives the site's address and then the reason. */
 bool stage_refuse(const Site *site, const char *reason, Error *error);

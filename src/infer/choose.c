@@ -217,16 +217,17 @@ bool prepare_automatic(Sampler *sampler, Warnings *warnings, Error *error) {
         return false;
     if (fit_nuts(sampler, true, error)) {
         bool sums = sampler->staged->elimination.buckets.count;
-        const Node *condition = sampler->recording->condition;
-        if (!condition || sums || sampler->staged->dimension > FEW_COORDINATES) {
+        const Node *wall = sampler->recording->wall;
+        if (!wall || sums || sampler->staged->dimension > FEW_COORDINATES) {
             settle(sampler, METHOD_NUTS,
                    sums ? "the discrete choices are summed out, and the rest are continuous"
                         : "the choices are continuous, and the model has one fixed structure",
                    NO_SPAN);
             return accept_staged(sampler, warnings, error) && sampler_recentre(sampler, error);
         }
-        settle(sampler, METHOD_MH, "a condition puts a wall in the density, which gradients cannot see",
-               condition->span);
+        settle(sampler, METHOD_MH,
+               "a condition or a moving bound puts a wall in the density, which gradients cannot see",
+               wall->span);
         return prepare_metropolis(sampler, warnings, error);
     }
     if (!does_not_fit(error))

@@ -29,7 +29,7 @@ static bool record_network(Recording *recording, bool any_size, Error *error) {
     session_open(&recording->session, recording->problem, &network->circuit.algebra);
     network_open(network, &recording->session.world, &recording->centring, any_size ? 0 : NETWORK_GATE_LIMIT);
     bool done = walk(recording, &network->handler, error);
-    recording->condition = network->condition;
+    recording->wall = network->wall;
     return done;
 }
 
@@ -39,7 +39,7 @@ static bool record_graph(Recording *recording, Error *error) {
     Stage stage = stage_handler(recording->graph, &recording->centring);
     bool done = walk(recording, &stage.handler, error);
     recording->choice_count = stage.choice_count;
-    recording->condition = stage.condition;
+    recording->wall = stage.wall;
     return done;
 }
 

@@ -12,7 +12,7 @@ typedef struct Recording {
     Graph *graph;
     Recorder recorded; /* its values are symbols or constants */
     size_t choice_count;
-    const Node *condition;
+    const Node *wall;
     bool has_split;
 } Recording;
 

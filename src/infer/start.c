@@ -3,6 +3,7 @@
 #include <math.h>
 
 enum { FEWEST_ATTEMPTS = 40, MOST_ATTEMPTS = 200000, SITE_BUDGET = 5000000, MOST_DOUBLINGS = 32 };
+enum { DRAWING_IN_PASSES = 3 };
 static const double CENTRAL_RADIUS = 2;
 /* How much less likely than a prior draw, in nats for each coordinate, the central guess may be. */
 static const double IMPLAUSIBLE = 10;
@@ -122,6 +123,30 @@ static double badness(const Trace *trace, bool ended) {
     return ended ? (double)trace->violations : SITE_LIMIT * 2.0 - (double)trace->sites;
 }
 
+static void swap_traces(Trace *first, Trace *second) {
+    Trace held = *first;
+    *first = *second;
+    *second = held;
+}
+
+/* A wide search may need only one choice far out, but throws the others as far, where a chain would stick.
+   So each is drawn again in the plain way, and kept if the run is then more likely. */
+static void draw_in(Trace *trace, Session *session, const Walker *origin, RandomKey key) {
+    Trace trial = {0};
+    Error ignored;
+    size_t sites = 0;
+    for (size_t turn = 0; turn < DRAWING_IN_PASSES * trace->choices.count && sites < SITE_BUDGET; turn++) {
+        key.particle++;
+        Starter starter = {
+            .chooser = {starter_choose}, .key = key, .base = trace, .changed = turn % trace->choices.count};
+        if (trace_run(&trial, session, origin, &starter.chooser, &ignored) && !trial.violations &&
+            trace_log_joint(&trial) > trace_log_joint(trace))
+            swap_traces(trace, &trial);
+        sites += trace->sites + trace->walker.steps + 1;
+    }
+    trace_free(&trial);
+}
+
 bool start_search(Trace *trace, Session *session, const Walker *origin, RandomKey key, Error *error) {
     Trace best = {0};
     double least = INFINITY;
@@ -146,12 +171,13 @@ bool start_search(Trace *trace, Session *session, const Walker *origin, RandomKe
             if (now < least)
                 obstacle = trace->violations ? violation : *error;
             least = now;
-            Trace previous = best;
-            best = *trace;
-            *trace = previous;
+            swap_traces(&best, trace);
         }
     }
     trace_free(&best);
+    key.particle += attempt;
+    if (found && attempt > FEWEST_ATTEMPTS / 2)
+        draw_in(trace, session, origin, key);
     if (found)
         return true;
     error_set(error, obstacle.span, "no run of the model fits in %zu tries; in the closest, %s", attempt,

@@ -162,6 +162,7 @@ Test(chains, auto_picks_by_the_model) {
         {"sample z[0..40] ~ Bernoulli(0.5)\nobserve 9 ~ Normal(sum(z), 1)", "too many discrete outcomes",
          METHOD_GIBBS},
         {"sample x ~ Normal(0, 1)\ncondition x > 1", "wall", METHOD_MH},
+        {"sample top ~ LogNormal(2, 1)\nobserve [3, 9] ~ Uniform(0, top)", "wall", METHOD_MH},
         {"pure 1", "every run is listed", METHOD_EXACT},
     };
     for (size_t index = 0; index < COUNT_OF(CASES); index++) {
