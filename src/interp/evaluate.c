@@ -50,7 +50,8 @@ static bool fail_unset(const Walker *walker, const Node *node, Error *error) {
                       "its definition has not run: it is in a branch that was not taken, or comes later");
 }
 
-static inline bool read_name(const Walker *walker, const Node *node, Value *value, Error *error) {
+static inline __attribute__((always_inline)) bool read_name(const Walker *walker, const Node *node,
+                                                            Value *value, Error *error) {
     const Binding *binding = &node->binding;
     switch (binding->kind) {
     case BINDING_GLOBAL:
@@ -114,7 +115,8 @@ static bool call_global(const Walker *walker, const Node *node, Value *operands,
     Invocation call = {walker->world, builtin, operands + 1, node->count - 1};
     if (call.count < builtin->fewest || call.count > builtin->most || written_label(node, call.count)) {
         error_set(error, NO_SPAN, "wrong arguments for `%s`", builtin->name);
-        return error_hint(error, "write `%s`, without argument names", builtin->signature);
+        return error_hint(error, "write `%s`%s", builtin->signature,
+                          written_label(node, call.count) ? ", without argument names" : "");
     }
     if (!builtin->structural && !cells_consume_all(walker, operands + 1, call.count, error))
         return false;
@@ -122,12 +124,18 @@ static bool call_global(const Walker *walker, const Node *node, Value *operands,
            (error->kind == ERROR_FAULT && !error->hint[0] && builtin_hint_usage(&call, error));
 }
 
+static inline bool apply_operator(Walker *walker, const Node *node, Value *operands, Value *value,
+                                  Error *error) {
+    walker_mark_site(walker, node);
+    return cells_consume_all(walker, operands, node->count, error) &&
+           operator_apply(walker->world, node->operation, operands, value, error);
+}
+
 bool evaluate_apply(Walker *walker, const Node *node, Value *operands, Value *value, Error *error) {
     walker_mark_site(walker, node);
     switch (node->kind) {
     case NODE_OPERATOR:
-        return cells_consume_all(walker, operands, node->count, error) &&
-               operator_apply(walker->world, node->operation, operands, value, error);
+        return apply_operator(walker, node, operands, value, error);
     case NODE_CALL:
         return call_global(walker, node, operands, value, error);
     case NODE_INDEX:
@@ -140,7 +148,24 @@ bool evaluate_apply(Walker *walker, const Node *node, Value *operands, Value *va
     }
 }
 
-static bool evaluate_compound(Walker *walker, const Node *node, Value *value, Error *error) {
+static inline __attribute__((always_inline)) bool evaluate_settled(Walker *walker, const Node *node,
+                                                                   Value *value, Error *error);
+
+/* Operators are most of what a run evaluates, and their operands need none of evaluate_operand's cases. */
+static __attribute__((noinline)) bool evaluate_operator(Walker *walker, const Node *node, Value *value,
+                                                        Error *error) {
+    Value operands[2] = {0};
+    bool applied = evaluate_settled(walker, node->children[0], &operands[0], error) &&
+                   (node->count == 1 || evaluate_settled(walker, node->children[1], &operands[1], error)) &&
+                   apply_operator(walker, node, operands, value, error);
+    value_release(operands[0]);
+    value_release(operands[1]);
+    return applied || error_locate(error, node->span);
+}
+
+/* Kept out of line, so that reading a name or a number does not pay for its frame. */
+static __attribute__((noinline)) bool evaluate_compound(Walker *walker, const Node *node, Value *value,
+                                                        Error *error) {
     Value local[LOCAL_OPERANDS];
     Value *operands = node->count <= LOCAL_OPERANDS ? local : NEW(Value, node->count);
     size_t ready = 0;
@@ -155,7 +180,8 @@ static bool evaluate_compound(Walker *walker, const Node *node, Value *value, Er
 }
 
 /* A family stays one, so that reading an element does not build the whole array. */
-static inline bool evaluate_lazily(Walker *walker, const Node *node, Value *value, Error *error) {
+static inline __attribute__((always_inline)) bool evaluate_lazily(Walker *walker, const Node *node,
+                                                                  Value *value, Error *error) {
     switch (node->kind) {
     case NODE_INTEGER:
         *value = value_integer(node->integer);
@@ -178,15 +204,21 @@ static inline bool evaluate_lazily(Walker *walker, const Node *node, Value *valu
     case NODE_NAME:
     case NODE_LAMBDA:
         return read_name(walker, node, value, error) || error_locate(error, node->span);
+    case NODE_OPERATOR:
+        return evaluate_operator(walker, node, value, error);
     default:
         return evaluate_compound(walker, node, value, error);
     }
 }
 
-bool evaluate_direct(Walker *walker, const Node *node, Value *value, Error *error) {
+static inline bool evaluate_settled(Walker *walker, const Node *node, Value *value, Error *error) {
     return evaluate_lazily(walker, node, value, error) &&
            (value->type != VALUE_FAMILY || family_settle(walker, value, error) ||
             error_locate(error, node->span));
+}
+
+bool evaluate_direct(Walker *walker, const Node *node, Value *value, Error *error) {
+    return evaluate_settled(walker, node, value, error);
 }
 
 static bool calls_len(const Node *node) {
@@ -209,6 +241,8 @@ static bool evaluate_for_length(Walker *walker, const Node *node, Value *value, 
 bool evaluate_operand(Walker *walker, const Node *node, size_t index, Value *value, Error *error) {
     if (node->kind == NODE_INDEX && !index)
         return evaluate_lazily(walker, node->children[0], value, error);
+    if (node->kind != NODE_CALL)
+        return evaluate_settled(walker, node->children[index], value, error);
     if (index && calls_len(node))
         return evaluate_for_length(walker, node->children[index], value, error);
     return evaluate_direct(walker, operand_node(node, index), value, error);

@@ -85,8 +85,7 @@ static bool fail_absent(const Indexing *indexing, Value base, Value index, Value
     return false;
 }
 
-/* Borrowed. */
-static bool find_element(const Indexing *indexing, Value base, Value index, Value *element) {
+static bool find_by_key(const Indexing *indexing, Value base, Value index, Value *element) {
     Value key = NO_VALUE;
     if (!index_to_key(indexing->walker->world, index, &key, indexing->error))
         return false;
@@ -100,6 +99,15 @@ static bool find_element(const Indexing *indexing, Value base, Value index, Valu
         return fail_absent(indexing, base, index, key);
     element->flags |= index.flags ? FROM_PICKING : 0;
     return !time || plate_check_read(indexing->walker, *element, time, indexing->error);
+}
+
+/* Borrowed. Most indices are plain positions, which need no key. */
+static inline bool find_element(const Indexing *indexing, Value base, Value index, Value *element) {
+    if (base.type != VALUE_ARRAY || index.type != VALUE_INTEGER || index.flags || array_is_keyed(base) ||
+        (uint64_t)index.integer >= array_length(base))
+        return find_by_key(indexing, base, index, element);
+    *element = array_item(base, (size_t)index.integer);
+    return true;
 }
 
 static bool index_from(const Indexing *indexing, Value base, const Value *indices, size_t count,
@@ -124,7 +132,7 @@ static bool gather(const Indexing *indexing, Value base, Value selection, const 
         else
             gathered = find_element(indexing, base, index, &element) &&
                        index_from(indexing, element, rest, rest_count, item) &&
-                       family_settle(indexing->walker, item, indexing->error);
+                       (item->type != VALUE_FAMILY || family_settle(indexing->walker, item, indexing->error));
     }
     if (gathered)
         *result = value_flagged(array, selection.flags ? FROM_PICKING : 0);

@@ -229,6 +229,8 @@ bool operator_apply(const World *world, Operator operation, const Value *operand
     default:
         if (operation >= OPERATOR_EQUAL)
             function.apply = comparison;
+        else if (value_is_number(operands[0]) && value_is_number(operands[1]))
+            return arithmetic(&function, operands, result, error);
         return elementwise_apply(&function, operands, result, error);
     }
 }
