@@ -11,10 +11,13 @@ bool site_log_prob(Algebra *algebra, const Site *site, Value value, Real *log_pr
     } else {
         *log_prob = value_to_real(value);
     }
-    if (log_prob->symbol || !isnan(log_prob->number))
+    bool endless = site->kind == SITE_FACTOR && log_prob->number == INFINITY;
+    if (log_prob->symbol || !(endless || isnan(log_prob->number)))
         return true;
-    error_set(error, NO_SPAN, "the log weight of `%s` is NaN", address_brief(site->address).text);
-    error_hint(error, "look for 0 / 0, inf - inf, or the log or root of a negative number");
+    error_set(error, NO_SPAN, "the log weight of `%s` is %s", address_brief(site->address).text,
+              endless ? "inf" : "NaN");
+    error_hint(error, endless ? "look for a division by zero or an overflow; -inf rules a run out"
+                              : "look for 0 / 0, inf - inf, or the log or root of a negative number");
     bool random = site->kind == SITE_SAMPLE || value_deep_flags(value) ||
                   (site->distribution && value_deep_flags(site_distribution(site)));
     return error_mark(error, random ? ERROR_REJECTED : ERROR_FAULT);

@@ -11,6 +11,8 @@ bool error_too_many_sites(Error *error) {
 }
 
 static const char *hint_for_repeat(const Node *node, const Node *first) {
+    if (node->kind == NODE_OBSERVE && first->kind == NODE_SAMPLE)
+        return "a name is either sampled or observed: declare a known value with `data`, or use `--given`";
     if (node->kind != NODE_SAMPLE)
         return "give each its own index, or name one of them with `as`";
     if (node != first)

@@ -28,6 +28,7 @@ static const struct {
     {" unique ", "`levels(xs)` gives the distinct values"},
     {" multi_normal multi_normal_cholesky MultivariateNormal ",
      "write `MvNormal(mean, cov)`, or `MvNormal(mean, chol: L)`"},
+    {" Gaussian gaussian dnorm rnorm ", "write `Normal(mean, sd)`"},
     {" TruncatedNormal ", "write `Truncated(Normal(mean, sd), lower: a, upper: b)`"},
     {" bernoulli_logit binomial_logit poisson_log ",
      "name the argument, as in `Bernoulli(logit: x)` or `Poisson(log_rate: x)`"},
