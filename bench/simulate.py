@@ -1,10 +1,10 @@
 """Seeded data for the models in bench/models. `python3 -m bench.simulate FOLDER` writes it to files."""
 
+import csv
 import json
 import math
-import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from random import Random
 
@@ -134,9 +134,24 @@ GENERATORS: dict[str, Callable[[Random], Data]] = {
 }
 
 
+def grouped_rows(groups: int, rows: int) -> dict[str, Sequence[float]]:
+    """Columns for a regression with an intercept for each group, with a real outcome and a binary one."""
+    rng = Random(1)
+    effects, x = normals(rng, groups), normals(rng, rows)
+    group = [row % groups + 1 for row in range(rows)]
+    means = [effects[g - 1] + v for g, v in zip(group, x, strict=True)]
+    y, passed = [rng.gauss(mean, 1) for mean in means], [trial(rng, mean) for mean in means]
+    return {"group": group, "x": x, "y": y, "passed": passed}
+
+
+def write_csv(columns: Mapping[str, Sequence[float]], path: Path) -> None:
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+
+
 def write(name: str, folder: Path) -> Path:
     path = folder / f"{name}.json"
-    path.write_text(json.dumps(GENERATORS[name](random.Random(1))))
+    path.write_text(json.dumps(GENERATORS[name](Random(1))))
     return path
 
 
