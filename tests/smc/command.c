@@ -2,6 +2,7 @@
 #include "../support/shell.h"
 
 #include <criterion/criterion.h>
+#include <math.h>
 #include <string.h>
 
 #define WALK                                                                                                 \
@@ -36,6 +37,23 @@ Test(command, says_what_it_did_and_what_went_wrong) {
         cr_expect(result.status == at->status && strstr(result.out, at->words), "no `%s` in\n%s", at->words,
                   result.out);
     }
+    shell_close(&shell);
+}
+
+/* Sufficient statistics stand in for the rows. The posterior of m is Normal(1000 / 1001, 1 / sqrt(1001)). */
+Test(command, tempering_on_many_rows_has_the_known_evidence) {
+    Shell shell = shell_open();
+    shell_write(
+        &shell, "model.prob",
+        "sample m ~ Normal(0, 1)\nobserve [1 + (-1)^i * (i - i % 2) / 1000 for i in 0..1000] ~ Normal(m, 1)");
+    json_t *summary = shell_parse(
+        &shell, shell_succeed(&shell, "prob run model.prob --method smc --seed 1 --no-store --json").out);
+    double truth = -500 * log(2 * M_PI) - 0.5 * log(1001) - 500.0 / 1001;
+    for (int pair = 0; pair < 500; pair++)
+        truth -= pow(pair / 500.0, 2);
+    cr_expect_float_eq(json_number_value(json_object_get(summary, "log_evidence")), truth, 0.15);
+    json_t *level = json_object_get(json_object_get(summary, "variables"), "m");
+    cr_expect_float_eq(json_number_value(json_object_get(level, "mean")), 1000.0 / 1001, 0.003);
     shell_close(&shell);
 }
 

@@ -31,8 +31,8 @@ Bank *bank_new(Cloud start, size_t particles, const Staging *staging, bool (*run
     start.find_early = bank_find_early;
     start.free = bank_free;
     start.swarm = swarm_open(particles, staging->row_count);
-    size_t locals =
-        larger(staging->filter.local_count, larger(staging->score.local_count, staging->report.local_count));
+    size_t locals = larger(larger(staging->filter.local_count, staging->prior.local_count),
+                           larger(staging->score.local_count, staging->report.local_count));
     Bank *bank = NEW(Bank, 1);
     *bank = (Bank){.cloud = start,
                    .staging = staging,

@@ -33,6 +33,9 @@ Cloud *tempering_new(Cloud start, size_t particles, const Staging *staging);
 /* Whether tempering can move every choice that matters, and suits the model better than a filter. */
 bool tempering_suits(const Staging *staging);
 
+/* Gives the sampler's staging a plan, if there is one that makes tempering faster. */
+void tempering_plan(Sampler *sampler);
+
 static inline RandomKey cloud_key(const Cloud *cloud, uint64_t particle, uint64_t stream) {
     return (RandomKey){cloud->key.seed, cloud->key.chain, cloud->steps, particle, stream};
 }

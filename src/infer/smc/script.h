@@ -55,6 +55,9 @@ typedef struct Staging {
     Script filter; /* draws choices and weighs them, carrying values from stage to stage */
     Script score;  /* the prior and the likelihood of given inputs */
     Script report; /* the quantities, from given inputs */
+    /* For tempering, where the passes make a graph cheaper than `score`: its plan, and the prior alone. */
+    const Plan *plan;
+    Script prior;
     Arena arena;
 } Staging;
 

@@ -12,10 +12,13 @@ bool variable_can_move(const Variable *variable) {
 }
 
 Shaker shaker_open(Bank *bank) {
-    return (Shaker){.bank = bank, .scale = BEST_SCALE};
+    const Plan *plan = bank->staging->plan;
+    return (Shaker){.bank = bank, .scale = BEST_SCALE, .evaluator = plan ? evaluator_new(plan) : NULL};
 }
 
 void shaker_close(Shaker *shaker) {
+    if (shaker->evaluator)
+        evaluator_free(shaker->evaluator);
     free(shaker->rows.items);
     free(shaker->discrete.items);
     free(shaker->factor);
@@ -116,7 +119,7 @@ static Sheet take_sheet(const Shaker *shaker, size_t first) {
     return sheet;
 }
 
-static bool score(Shaker *shaker, const Script *script, Sheet sheet, Scores *scores, Error *error) {
+static bool run_script(Shaker *shaker, const Script *script, Sheet sheet, Scores *scores, Error *error) {
     *scores = (Scores){0};
     sheet.prior = scores->prior;
     sheet.likelihood = scores->likelihood;
@@ -124,12 +127,37 @@ static bool score(Shaker *shaker, const Script *script, Sheet sheet, Scores *sco
            bank_run(shaker->bank, script, 0, shaker->end, &sheet, error);
 }
 
+/* The likelihood is what the plan's density has beyond the prior. False if the plan finds a particle invalid,
+   and cannot say whether that is an error. */
+static bool score_by_plan(Shaker *shaker, size_t count, Scores *scores) {
+    size_t size = shaker->bank->staging->row_count;
+    double *position = NEW(double, (2 * size));
+    bool valid = true;
+    for (size_t index = 0; valid && index < count; index++) {
+        for (size_t row = 0; row < size; row++)
+            position[row] = input_row(shaker, row)[index];
+        double joint = evaluator_gradient(shaker->evaluator, position, position + size);
+        scores->likelihood[index] = isfinite(joint) ? joint - scores->prior[index] : -INFINITY;
+        valid = !isnan(joint);
+    }
+    free(position);
+    return valid;
+}
+
+static bool score(Shaker *shaker, Sheet sheet, Scores *scores, Error *error) {
+    const Staging *staging = shaker->bank->staging;
+    if (shaker->evaluator && run_script(shaker, &staging->prior, sheet, scores, error) &&
+        score_by_plan(shaker, sheet.count, scores))
+        return true;
+    return run_script(shaker, &staging->score, sheet, scores, error);
+}
+
 /* The table holds a symmetric proposal for these rows, and `kept` what they were. */
 static bool decide(Shaking *shaking, const uint32_t *rows, size_t count, Error *error) {
     Shaker *shaker = shaking->shaker;
     Scores *current = &shaking->current;
     Scores proposed;
-    if (!score(shaker, &shaker->bank->staging->score, shaking->sheet, &proposed, error))
+    if (!score(shaker, shaking->sheet, &proposed, error))
         return false;
     for (size_t index = 0; index < shaking->sheet.count; index++) {
         double log_ratio = proposed.prior[index] - current->prior[index] +
@@ -215,7 +243,7 @@ static bool sweep_sheet(Shaker *shaker, size_t first, Error *error) {
         .shaker = shaker,
         .sheet = take_sheet(shaker, first),
         .random = random_stream(cloud_key(&shaker->bank->cloud, first, STREAM_MOVES + shaker->sweeps))};
-    if (!score(shaker, &staging->score, shaking.sheet, &shaking.current, error))
+    if (!score(shaker, shaking.sheet, &shaking.current, error))
         return false;
     for (size_t step = 0; shaker->rows.count && step < STEPS_IN_A_SWEEP; step++)
         if (!walk(&shaking, shaker->scale, error))
@@ -245,7 +273,7 @@ bool shaker_sweep(Shaker *shaker, Error *error) {
 bool shaker_settle(Shaker *shaker, Error *error) {
     Scores unread;
     for (size_t first = 0; first < shaker->bank->cloud.swarm.count; first += SHEET_ROWS)
-        if (!score(shaker, &shaker->bank->staging->filter, take_sheet(shaker, first), &unread, error))
+        if (!run_script(shaker, &shaker->bank->staging->filter, take_sheet(shaker, first), &unread, error))
             return false;
     return true;
 }

@@ -16,6 +16,7 @@ typedef struct Shaker {
     double scale;
     double travel; /* the squared lengths of a particle's steps, for one coordinate, in variances */
     double *table, *kept, *normals;
+    Evaluator *evaluator; /* of the staging's plan, if it has one */
     uint64_t sweeps;
 } Shaker;
 

@@ -168,6 +168,8 @@ bool prepare_smc(Sampler *sampler, Warnings *warnings, Error *error) {
         return false;
     if (sampler->recording)
         sampler->staging = staging_new(sampler->recording);
+    if (sampler->staging && tempering_suits(sampler->staging))
+        tempering_plan(sampler);
     snprintf(sampler->reason, sizeof sampler->reason, "%s", reason_for(sampler->staging));
     if (!sampler->recording || sampler->recording->has_split)
         return problem_check_start(sampler->problem, sampler->settings.seed, warnings, error);

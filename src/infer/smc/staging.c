@@ -262,6 +262,7 @@ Staging *staging_new(const Recording *recording) {
     unsigned weighs = 1U << CUE_LIKELIHOOD | 1U << CUE_CHECK;
     staging->filter = script_compile(staging, &timing.setters, weighs | 1U << CUE_CHOOSE, true);
     staging->score = script_compile(staging, &timing.setters, weighs | 1U << CUE_PRIOR, false);
+    staging->prior = script_compile(staging, &timing.setters, 1U << CUE_PRIOR, false);
     staging->report = script_compile(staging, &timing.setters, 1U << CUE_OUTPUT, false);
     free(timing.setters.items);
     free(timing.readers.items);
@@ -274,6 +275,7 @@ void staging_free(Staging *staging) {
         return;
     script_free(&staging->filter);
     script_free(&staging->score);
+    script_free(&staging->prior);
     script_free(&staging->report);
     arena_free(&staging->arena);
     free(staging);

@@ -1,6 +1,7 @@
 /* From the prior to the posterior through rising powers of the likelihood. Each rise keeps a fixed share of
    the effective particles, and moves then spread them again. */
 #include "infer/smc/shaker.h"
+#include "infer/staged.h"
 
 #include <float.h>
 #include <math.h>
@@ -15,6 +16,8 @@ enum {
     SPARE_SWEEPS = 10,
     MOST_TEMPERATURES = 2000,
 };
+/* Rough nanoseconds for one particle. */
+static const double CUE_COST = 0.25, CALL_COST = 30;
 static const double KEPT_SHARE = 0.6;
 /* A walk that has gone this far keeps a correlation of about exp(-2) with its start. */
 static const double ENOUGH_TRAVEL = 4, LEAST_TRAVEL = 0.5;
@@ -45,6 +48,20 @@ bool tempering_suits(const Staging *staging) {
     if (inputs > FEW_INPUTS)
         return inputs <= MOST_INPUTS && (staging->stage_count == 1 || (is_static && has_parameters));
     return inputs && (is_static || has_parameters || observations >= OBSERVATIONS_FOR_AN_INPUT * inputs);
+}
+
+void tempering_plan(Sampler *sampler) {
+    Staging *staging = sampler->staging;
+    Network *network = sampler->recording->network;
+    for (size_t index = 0; index < network->variables.count; index++)
+        if (!variable_has_coordinates(&network->variables.items[index]) ||
+            staging->recipes[index].stage == staging->stage_count)
+            return;
+    network_assign(network, TREAT_BY_NUTS, TREAT_BY_SUMMING, false);
+    Error unread;
+    if (sampler_stage(sampler, SIZE_MAX, &unread) &&
+        plan_facts(sampler->staged->plan).cost + CALL_COST < CUE_COST * (double)staging->score.cues.count)
+        staging->plan = sampler->staged->plan;
 }
 
 static double weigh_rise(Swarm *swarm, const double *likelihoods, double rise) {
