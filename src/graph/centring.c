@@ -64,52 +64,55 @@ static Real log_diagonal(Algebra *algebra, const Real *matrix, size_t count, Rea
     return real_sum(algebra, scratch, count);
 }
 
-/* With factor L and precisions H, a vector's white form has precision I + L'HL = RR'. Gives R, followed by
-   R^-1 L'H (m - location) and room for two more matrices, to be freed. */
+/* With factor L and precisions H, a vector's white form has precision I + L'HL = T'T. T is lower triangular,
+   like L, so each element depends only on the coordinates up to its own; it is a Cholesky factor read
+   backwards. Gives T followed by the shift T'^-1 L'H (m - location), to be freed. */
 static Real *pull_vector(Algebra *algebra, const Pull *pulls, const Spread *spread) {
     size_t count = spread->count;
+    size_t last = count - 1;
     size_t size = count * count;
     MatrixShape square = {count, count, count};
     MatrixShape column = {count, count, 1};
-    Real *root = NEW(Real, 3 * size + 2 * count);
-    Real *shift = root + size;
-    Real *weighted = shift + count; /* L'H */
-    Real *product = weighted + size;
+    Real *triangle = NEW(Real, 4 * size + 2 * count);
+    Real *shift = triangle + size;
+    Real *weighted = shift + count;   /* L'H with its rows backwards */
+    Real *mirrored = weighted + size; /* L with its columns backwards */
+    Real *product = mirrored + size;
     Real *gaps = product + size;
     for (size_t row = 0; row < count; row++) {
-        for (size_t at = 0; at <= row; at++)
-            weighted[at * count + row] =
+        for (size_t at = 0; at <= row; at++) {
+            mirrored[row * count + last - at] = spread->matrix[row * count + at];
+            weighted[(last - at) * count + row] =
                 real_multiply(algebra, real_number(pulls[row].precision), spread->matrix[row * count + at]);
-        shift[row] = real_subtract(algebra, real_number(pulls[row].target), location_at(spread, row));
+        }
+        gaps[row] = real_subtract(algebra, real_number(pulls[row].target), location_at(spread, row));
     }
-    real_matrix(algebra, MATRIX_PRODUCT, column, weighted, shift, gaps);
-    real_matrix(algebra, MATRIX_PRODUCT, square, weighted, spread->matrix, product);
+    real_matrix(algebra, MATRIX_PRODUCT, column, weighted, gaps, shift);
+    real_matrix(algebra, MATRIX_PRODUCT, square, weighted, mirrored, product);
     for (size_t row = 0; row < count; row++)
         product[row * (count + 1)] = real_add(algebra, product[row * (count + 1)], real_number(1));
+    Real *root = weighted;
     real_matrix(algebra, MATRIX_CHOLESKY, square, product, NULL, root);
-    real_matrix(algebra, MATRIX_SOLVE_LOWER, column, root, gaps, shift);
-    return root;
+    real_matrix(algebra, MATRIX_SOLVE_LOWER, column, root, shift, gaps);
+    for (size_t row = 0; row < count; row++) {
+        for (size_t at = 0; at <= row; at++)
+            triangle[row * count + at] = root[(last - at) * count + last - row];
+        shift[row] = gaps[last - row];
+    }
+    return triangle;
 }
 
-/* white = R'^-1 (shift + u). Read backwards, the upper triangle R' is a lower one. */
+/* white = T^-1 (shift + u). Gives log det T. */
 static Real whiten_pulled(Algebra *algebra, const Pull *pulls, const Spread *spread, const Real *coordinates,
                           Real *white) {
     size_t count = spread->count;
-    size_t last = count - 1;
-    Real *root = pull_vector(algebra, pulls, spread);
-    Real *shift = root + count * count;
-    Real *flipped = shift + count;
-    Real *backwards = flipped + count * count;
-    for (size_t row = 0; row < count; row++) {
-        for (size_t at = 0; at < count; at++)
-            flipped[row * count + at] = at <= row ? root[(last - at) * count + last - row] : real_number(0);
-        white[row] = real_add(algebra, shift[last - row], coordinates[last - row]);
-    }
-    real_matrix(algebra, MATRIX_SOLVE_LOWER, (MatrixShape){count, count, 1}, flipped, white, backwards);
+    Real *triangle = pull_vector(algebra, pulls, spread);
+    Real *shift = triangle + count * count;
     for (size_t row = 0; row < count; row++)
-        white[row] = backwards[last - row];
-    Real log_determinant = log_diagonal(algebra, root, count, shift);
-    free(root);
+        shift[row] = real_add(algebra, shift[row], coordinates[row]);
+    real_matrix(algebra, MATRIX_SOLVE_LOWER, (MatrixShape){count, count, 1}, triangle, shift, white);
+    Real log_determinant = log_diagonal(algebra, triangle, count, shift);
+    free(triangle);
     return log_determinant;
 }
 
@@ -137,15 +140,15 @@ static Real place_vector(Algebra *algebra, const Pull *pulls, const Spread *spre
 /* The coordinates come in as the vector's white form, which its own transform gives. */
 static void unplace_vector(const Pull *pulls, const Spread *spread, Value value, double *coordinates) {
     size_t count = spread->count;
-    Real *root = isinf(pulls->precision) ? NULL : pull_vector(NULL, pulls, spread);
-    for (size_t element = 0; element < count; element++) {
+    Real *triangle = isinf(pulls->precision) ? NULL : pull_vector(NULL, pulls, spread);
+    for (size_t row = count; row-- > 0;) {
         double coordinate =
-            root ? -root[count * count + element].number : value_to_double(array_item(value, element));
-        for (size_t row = element; root && row < count; row++)
-            coordinate += root[row * count + element].number * coordinates[row];
-        coordinates[element] = coordinate;
+            triangle ? -triangle[count * count + row].number : value_to_double(array_item(value, row));
+        for (size_t at = 0; triangle && at <= row; at++)
+            coordinate += triangle[row * count + at].number * coordinates[at];
+        coordinates[row] = coordinate;
     }
-    free(root);
+    free(triangle);
 }
 
 static bool is_pulled(const Centring *centring, size_t first, const Distribution *distribution,
