@@ -157,6 +157,12 @@ static bool check_length(const Fit *fit, const RunFacts *facts, Error *error) {
     DrawKind kind = method_draws(facts->settings.method);
     bool changes =
         fit->until_ess || (fit->resumed && facts->settings.draws != run_facts(fit->resumed)->settings.draws);
+    if (changes && facts->kind == RUN_PREDICT) {
+        error_set(error, NO_SPAN,
+                  "a prediction has one draw for each draw of its fit, and cannot be extended");
+        error_hint(error, "extend the fit, and predict again");
+        return error_mark(error, ERROR_USAGE);
+    }
     if (!changes || (kind != DRAWS_WEIGHTED && kind != DRAWS_POINT))
         return true;
     error_set(error, NO_SPAN, "a run by `%s` cannot be extended, by --draws or by --until-ess",
