@@ -122,6 +122,14 @@ static bool fit_steps(Sampler *sampler, Treatment continuous, Error *error) {
     return sampler_stage(sampler, MOST_ENTRIES, error);
 }
 
+/* Where every choice is drawn forward, no chain looks for a start, so none would notice an impossible model.
+ */
+static bool accept_steps(Sampler *sampler, Warnings *warnings, Error *error) {
+    if (!sampler->staged->dimension && !sampler->staged->stepped.count)
+        return problem_check_start(sampler->problem, sampler->settings.seed, warnings, error);
+    return accept_staged(sampler, warnings, error);
+}
+
 /* A discrete choice that moves another's distribution may need both to change in one move. */
 static bool suits_the_walker(const Network *network) {
     bool after_discrete = false;
@@ -171,7 +179,7 @@ bool prepare_nuts(Sampler *sampler, Warnings *warnings, Error *error) {
 
 bool prepare_gibbs(Sampler *sampler, Warnings *warnings, Error *error) {
     if (fit_steps(sampler, TREAT_BY_NUTS, error))
-        return accept_staged(sampler, warnings, error);
+        return accept_steps(sampler, warnings, error);
     return explain_refusal("`gibbs` needs a fixed set of choices", "`--method mh`, which fits any program",
                            error);
 }
@@ -183,7 +191,7 @@ bool prepare_metropolis(Sampler *sampler, Warnings *warnings, Error *error) {
     }
     bool staged = fit_steps(sampler, TREAT_BY_STEPS, error);
     if (staged && !suits_the_walker(network_of(sampler)))
-        return accept_staged(sampler, warnings, error);
+        return accept_steps(sampler, warnings, error);
     staged_free(sampler->staged);
     sampler->staged = NULL;
     return (staged || does_not_fit(error)) &&
@@ -235,7 +243,7 @@ bool prepare_automatic(Sampler *sampler, Warnings *warnings, Error *error) {
     settle(sampler, METHOD_GIBBS, error->message, error->span);
     if (network_of(sampler) && !suits_the_walker(network_of(sampler)) &&
         fit_steps(sampler, TREAT_BY_NUTS, error))
-        return accept_staged(sampler, warnings, error);
+        return accept_steps(sampler, warnings, error);
     sampler->settings.method = METHOD_MH;
     return prepare_metropolis(sampler, warnings, error);
 }
