@@ -72,6 +72,9 @@ Event distribution_event(const Distribution *distribution);
 
 /* The rest take no batch. */
 
+/* Borrowed: an array that has the keys of a vector draw, or no value if it has none. */
+Value distribution_keyed(const Distribution *distribution);
+
 /* -inf outside the support. It fails only for a value of the wrong type or shape. */
 bool distribution_log_prob(Algebra *algebra, const Distribution *distribution, Value value, Real *log_prob,
                            Error *error);

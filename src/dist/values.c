@@ -67,6 +67,10 @@ static Real *read_joint(const Distribution *self, Value value, Error *error) {
     return reals.items;
 }
 
+Value distribution_keyed(const Distribution *distribution) {
+    return distribution->event.rank == 1 ? kind_names(distribution) : NO_VALUE;
+}
+
 /* Frees the numbers. */
 static Value write_joint(const Distribution *self, Real *x) {
     Event event = self->event;
