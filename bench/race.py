@@ -40,6 +40,10 @@ def folders(options: Options) -> list[Path]:
 
 
 def problem_with(options: Options) -> str | None:
+    for folder in folders(options):
+        wanted = [f"{folder.name}.prob"] + ([] if folder.parent == OWN_MODELS else ["data.json"])
+        if absent := [name for name in wanted if not (folder / name).exists()]:
+            return f"{folder} has a twin.stan but no {absent[0]}"
     for root in options.models:
         if not any(root.rglob("twin.stan")):
             return f"{root} holds no model; each is a folder NAME with NAME.prob, twin.stan and data.json"
@@ -54,6 +58,13 @@ def parameters(model: Model, reference: Run) -> list[str]:
     """The columns of the twin that the model samples, less constants such as the zeros of a triangle."""
     sampled = set(re.findall(r"\bsample (\w+)", model.source.read_text()))
     return [name for name, size in reference.effective.items() if size and name.split("[")[0] in sampled]
+
+
+def require_columns(runs: Sequence[Run], columns: Sequence[str]) -> None:
+    if not columns:
+        raise RuntimeError("twin.stan has no parameter with a name that the model samples")
+    if absent := [name for name in columns if name not in runs[0].mean]:
+        raise RuntimeError(f"its draws lack {absent[0]}, which twin.stan has")
 
 
 def speed(runs: Sequence[Run], columns: Sequence[str]) -> float:
@@ -85,6 +96,7 @@ def against_peers(
             continue
         try:
             runs = reference if peer == REFERENCE else peer_runs(bench, model, peer)
+            require_columns(runs, columns)
         except UnavailableError as error:
             yield Skipped(f"  {peer}", str(error))
             continue
@@ -105,10 +117,11 @@ def race(bench: Bench, model: Model, results: list[Result]) -> Iterator[Figure |
     try:
         reference = peer_runs(bench, model, REFERENCE)
         ours = [run_prob(bench, model, seed + 1) for seed in range(bench.options.seeds)]
+        columns = parameters(model, reference[0])
+        require_columns(ours, columns)
     except RuntimeError as error:
         yield Figure(f"{model.name} failed: {failure(error)}", 0, "/s", least=1)
         return
-    columns = parameters(model, reference[0])
     result = Result(
         model.name,
         statistics.median(run.seconds for run in ours),

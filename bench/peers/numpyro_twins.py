@@ -80,6 +80,16 @@ def latent_process(data: Data) -> None:
     sample("y", dist.Poisson(jnp.exp(sample("mu", dist.Normal(0, 2)) + f)), obs=data["y"])
 
 
+def slopes(data: Data) -> None:
+    mu = sample("mu", dist.Normal(0, 5).expand([2]))
+    factor = sample("tau", dist.HalfNormal().expand([2]))[:, None] * sample("L", dist.LKJCholesky(2, 2.0))
+    effect = deterministic("effect", mu + sample("z", dist.Normal().expand([data["J"], 2])) @ factor.T)
+    own = effect[data["group"] - 1]
+    sample(
+        "y", dist.Normal(own[:, 0] + own[:, 1] * data["x"], sample("sigma", dist.HalfNormal())), obs=data["y"]
+    )
+
+
 def volatility(data: Data) -> None:
     mu = sample("mu", dist.Normal(0, 5))
     phi = sample("phi", dist.Uniform(-1, 1))

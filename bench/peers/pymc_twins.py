@@ -76,6 +76,17 @@ def latent_process(data: Data) -> None:
     pm.Poisson("y", pt.exp(mu + process.prior("f", data["x"][:, None], jitter=1e-6)), observed=data["y"])
 
 
+def slopes(data: Data) -> None:
+    mu = pm.Normal("mu", 0, 5, shape=2)
+    factor, _, tau = pm.LKJCholeskyCov(
+        "packed", n=2, eta=2, sd_dist=pm.HalfNormal.dist(), store_in_trace=False
+    )
+    pm.Deterministic("tau", tau)
+    pm.Deterministic("L", factor / tau[:, None])
+    own = pm.Deterministic("effect", mu + pm.Normal("z", shape=(data["J"], 2)) @ factor.T)[data["group"] - 1]
+    pm.Normal("y", own[:, 0] + own[:, 1] * data["x"], pm.HalfNormal("sigma"), observed=data["y"])
+
+
 def volatility(data: Data) -> None:
     mu = pm.Normal("mu", 0, 5)
     phi = pm.Uniform("phi", -1, 1)
