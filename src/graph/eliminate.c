@@ -5,14 +5,17 @@
 
 #include <math.h>
 
+enum { HALVED_TABLE = 27 };
+
 typedef struct Contender {
     size_t cost;
-    uint32_t variable;
+    uint32_t round, variable;
 } Contender;
 
 typedef struct Eliminator {
     Tabulation tabulation;
     Elimination *elimination;
+    uint32_t *rounds;        /* by variable: how many eliminations its factors wait for, one after another */
     Indices *factors_of;     /* by variable */
     VECTOR(uint32_t) makers; /* by factor: one more than the bucket whose sum it is, or 0 */
     VECTOR(Contender) queue; /* a binary heap */
@@ -20,7 +23,15 @@ typedef struct Eliminator {
 
 /* Later choices go first, which takes a chain or a tree from its ends. */
 static bool goes_before(Contender left, Contender right) {
-    return left.cost != right.cost ? left.cost < right.cost : left.variable > right.variable;
+    if (left.cost != right.cost)
+        return left.cost < right.cost;
+    return left.round != right.round ? left.round < right.round : left.variable > right.variable;
+}
+
+/* A chain of few states is instead halved round by round. That is more arithmetic, but in vectors. */
+static Contender contender_for(const Eliminator *eliminator, uint32_t variable, const Scope *scope) {
+    bool halves = scope->count <= 3 && scope->size <= HALVED_TABLE;
+    return (Contender){halves ? 0 : scope->size, halves ? eliminator->rounds[variable] : 0, variable};
 }
 
 static void queue_push(Eliminator *eliminator, Contender contender) {
@@ -131,6 +142,9 @@ static bool sum_out(Eliminator *eliminator, uint32_t variable, const Scope *scop
         tabulation_mark_entry(tabulation, site, row, given.size);
         sums[row] = real_log_sum_exp(graph_algebra(tabulation->graph), table + row * outcomes, outcomes);
     }
+    for (uint32_t member = 0; member < given.count; member++)
+        if (eliminator->rounds[given.variables[member]] <= eliminator->rounds[variable])
+            eliminator->rounds[given.variables[member]] = eliminator->rounds[variable] + 1;
     uint32_t kept = scopes_keep(tabulation->scopes, &given);
     VECTOR_PUSH(elimination->buckets,
                 (Bucket){.variable = variable, .given = kept, .first_output = elimination->output_count});
@@ -151,13 +165,16 @@ static bool sum_all_out(Eliminator *eliminator, Error *error) {
     for (uint32_t index = 0; index < eliminator->tabulation.factors.count; index++)
         register_factor(eliminator, index, 0);
     for (uint32_t variable = 0; variable < network->variables.count; variable++)
-        if (network->variables.items[variable].treatment == TREAT_BY_SUMMING)
-            queue_push(eliminator, (Contender){joint_scope(eliminator, variable).size, variable});
+        if (network->variables.items[variable].treatment == TREAT_BY_SUMMING) {
+            Scope scope = joint_scope(eliminator, variable);
+            queue_push(eliminator, contender_for(eliminator, variable, &scope));
+        }
     while (eliminator->queue.count) {
         Contender contender = queue_pop(eliminator);
         Scope scope = joint_scope(eliminator, contender.variable);
-        if (scope.size > contender.cost)
-            queue_push(eliminator, (Contender){scope.size, contender.variable});
+        Contender fresh = contender_for(eliminator, contender.variable, &scope);
+        if (goes_before(contender, fresh))
+            queue_push(eliminator, fresh);
         else if (scope.size == SIZE_MAX)
             return tabulation_fail_wide(&eliminator->tabulation,
                                         network->variables.items[contender.variable].node->id, error);
@@ -174,6 +191,7 @@ Graph *eliminate(const Network *network, const Real *outputs, size_t output_coun
         wanted[outputs[index].symbol] = true;
     circuit_mark_needs(&network->circuit, wanted);
     Eliminator eliminator = {.elimination = elimination,
+                             .rounds = NEW(uint32_t, network->variables.count),
                              .factors_of = NEW(Indices, network->variables.count)};
     Graph *graph = NULL;
     if (tabulate(&eliminator.tabulation, network, wanted, entry_limit, &elimination->scopes, error) &&
@@ -187,6 +205,7 @@ Graph *eliminate(const Network *network, const Real *outputs, size_t output_coun
     for (size_t index = 0; index < network->variables.count; index++)
         free(eliminator.factors_of[index].items);
     free(eliminator.factors_of);
+    free(eliminator.rounds);
     free(eliminator.makers.items);
     free(eliminator.queue.items);
     free(wanted);
