@@ -36,6 +36,8 @@ def fit(data, count, paths):
     if paths:
         for states, ancestors in zip(run.hist.X, run.hist.compute_trajectories()):
             particles.resampling.wmean_and_var(run.W, states[ancestors])
+    else:
+        particles.resampling.wmean_and_var(run.W, run.X)
     return {{"seconds": time.perf_counter() - start, "log_evidence": run.logLt}}
 
 data = numpy.array(json.load(open("volatility.json"))["y"])
@@ -56,27 +58,27 @@ def volatility(bench: Bench, steps: int, head: str = "") -> str:
 
 
 def against_peer(bench: Bench, steps: int, count: int, all_paths: bool) -> Iterator[Figure | Skipped]:
-    """Prob always keeps the paths. The peer keeps them only where all are summarised."""
-    draws = count if all_paths else PATHS
-    command = bench.command(f"{volatility(bench, steps)} --particles {count} --draws {draws}")
+    """Both give the evidence and summarise every state, or the last alone. Prob keeps the paths either way."""
+    only = "" if all_paths else f"--draws {PATHS} --only x[{steps - 1}]"
+    command = bench.command(f"{volatility(bench, steps)} --particles {count} {only}")
     (ours,) = bench.race([command], 3)
-    yield Figure(f"{count:,} particles, {steps:,} steps, {draws:,} paths summarised", ours, "s")
+    yield Figure(f"{count:,} particles, {steps:,} steps, {'every' if all_paths else 'the last'} state", ours, "s")
     python = os.environ.get("PARTICLES_PYTHON")
     if not python:
         yield Skipped("  particles", "set PARTICLES_PYTHON to a Python that has the package")
         return
     peer = json.loads(bench.run([Path(python).absolute(), "-c", PEER, str(count), str(all_paths)]))
-    yield Figure(f"  particles, {'with' if all_paths else 'keeping no'} paths", peer["seconds"], "s")
+    yield Figure("  particles", peer["seconds"], "s")
     yield Figure("  the ratio", peer["seconds"] / ours, "x", least=2)
     gap = abs(json.loads(bench.run(command))["log_evidence"] - peer["log_evidence"])
     yield Figure("  the gap in log evidence", gap, "", most=4 * math.sqrt(steps / count))
 
 
-def linearity(bench: Bench, name: str, head: str) -> Iterator[Figure]:
+def linearity(bench: Bench, name: str, head: str, count: int) -> Iterator[Figure]:
     costs = []
     for steps in (100, 1000, 10000):
-        command = bench.command(f"{volatility(bench, steps, head)} --particles 1000 --draws 100")
-        costs.append(1e9 * bench.race([command], 2)[0] / (1000 * steps))
+        command = bench.command(f"{volatility(bench, steps, head)} --particles {count} --draws 100")
+        costs.append(1e9 * bench.race([command], 2)[0] / (count * steps))
         yield Figure(f"a particle's step {name}, {steps:,} steps", costs[-1], "ns")
     yield Figure("  the last over the first", costs[-1] / costs[0], "x", most=1.5)
 
@@ -89,5 +91,5 @@ def measure(bench: Bench) -> Iterator[Figure | Skipped]:
         (100, 100000, True),
     ):
         yield from against_peer(bench, steps, count, all_paths)
-    yield from linearity(bench, "on a network", "")
-    yield from linearity(bench, "on the walker", RAGGED)
+    yield from linearity(bench, "on a network", "", 10000)
+    yield from linearity(bench, "on the walker", RAGGED, 200)

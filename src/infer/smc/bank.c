@@ -182,8 +182,8 @@ static bool run_cue(Bank *bank, const Script *script, const Cue *cue, const Shee
         add_likelihood(bank, cue, operands[0], sheet);
         break;
     case CUE_OUTPUT:
-        memcpy(sheet->outputs + cue->item * sheet->stride, operands[0].numbers,
-               sheet->count * sizeof(double));
+        for (size_t row = 0; sheet->outputs && row < sheet->count; row++)
+            sheet->outputs[cue->item * sheet->stride + row] = strand_at(operands[0], row);
         break;
     default:
         apply_gate(bank, script, cue, operands, sheet);
