@@ -62,7 +62,9 @@ def against_peer(bench: Bench, steps: int, count: int, all_paths: bool) -> Itera
     only = "" if all_paths else f"--draws {PATHS} --only x[{steps - 1}]"
     command = bench.command(f"{volatility(bench, steps)} --particles {count} {only}")
     (ours,) = bench.race([command], 3)
-    yield Figure(f"{count:,} particles, {steps:,} steps, {'every' if all_paths else 'the last'} state", ours, "s")
+    yield Figure(
+        f"{count:,} particles, {steps:,} steps, {'every' if all_paths else 'the last'} state", ours, "s"
+    )
     python = os.environ.get("PARTICLES_PYTHON")
     if not python:
         yield Skipped("  particles", "set PARTICLES_PYTHON to a Python that has the package")
