@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from bench import commands, cores, race, smc, spellings, store
+from bench import commands, cores, moves, race, smc, spellings, store
 from bench.harness import CLOCKS, Bench, Figure, Options, Skipped, hardware
 from bench.samplers import PEERS
 
@@ -17,6 +17,7 @@ TOPICS: dict[str, Callable[[Bench], Iterator[Figure | Skipped]]] = {
     "commands": commands.measure,
     "store": store.measure,
     "smc": smc.measure,
+    "moves": moves.measure,
 }
 
 
