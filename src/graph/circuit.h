@@ -85,7 +85,7 @@ typedef struct Signals {
 Signals signals_open(const Circuit *circuit, Algebra *target);
 void signals_close(Signals *signals);
 /* Computes one gate from those before it. */
-void signals_update(Signals *signals, uint32_t gate);
+void signals_update(Signals *signals, uint32_t id);
 
 static inline Real signals_read(const Signals *signals, Real real) {
     return real.symbol ? signals->values[real.symbol] : real;

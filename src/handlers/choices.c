@@ -137,17 +137,17 @@ Value lookup_scalar(Lookup *lookup, const Address *address) {
 }
 
 /* `keyed` is an array whose keys the result takes, or no value. */
-static Value assemble(Lookup *lookup, const Address *address, Value keyed, const size_t *lengths, size_t rank,
-                      size_t *found) {
+static Value assemble(Lookup *lookup, const Address *address, Value keyed, size_t length, size_t inner,
+                      size_t rank, size_t *found) {
     if (!rank) {
         Value scalar = lookup_scalar(lookup, address);
         *found += scalar.type != VALUE_NONE;
         return scalar;
     }
-    Value array = keyed.type ? array_like(keyed) : array_new(lengths[0]);
-    for (size_t position = 0; position < lengths[0]; position++) {
+    Value array = keyed.type ? array_like(keyed) : array_new(length);
+    for (size_t position = 0; position < length; position++) {
         const Address *element = address_key(lookup->addresses, address, array_key(array, position));
-        array.array->items[position] = assemble(lookup, element, NO_VALUE, lengths + 1, rank - 1, found);
+        array.array->items[position] = assemble(lookup, element, NO_VALUE, inner, 1, rank - 1, found);
     }
     return array;
 }
@@ -158,8 +158,8 @@ bool lookup_site(Lookup *lookup, const Site *site, Value *value, Error *error) {
         return true;
     Event event = distribution_event(site->distribution);
     size_t found = 0;
-    *value = assemble(lookup, site->address, distribution_keyed(site->distribution),
-                      (size_t[]){event.rows, event.columns}, event.rank, &found);
+    *value = assemble(lookup, site->address, distribution_keyed(site->distribution), event.rows,
+                      event.columns, event.rank, &found);
     if (found == event.rows * event.columns)
         return true;
     value_replace(value, NO_VALUE);

@@ -22,6 +22,7 @@ static void add_reader(Readers *readers, Symbol gate, size_t reader) {
 static Readers find_readers(const Network *network) {
     const Circuit *circuit = &network->circuit;
     Readers readers = {.head = NEW(uint32_t, circuit->gates.count)};
+    VECTOR_RESERVE(readers.links, circuit->gates.count);
     for (size_t id = 1; id < circuit->gates.count; id++) {
         const Gate *gate = &circuit->gates.items[id];
         for (uint32_t index = 0;

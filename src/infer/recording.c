@@ -64,7 +64,7 @@ Recording *recording_again(const Recording *recording, Centring centring, Error 
         recording_free(again);
         return NULL;
     }
-    if (again->network) {
+    if (again->network && recording->network) {
         for (size_t index = 0; index < again->network->variables.count; index++)
             again->network->variables.items[index].treatment =
                 recording->network->variables.items[index].treatment;

@@ -158,6 +158,8 @@ static bool walk(Update *update, size_t moves, bool adapts, double *mean_accepta
 bool sweep(Sweeper *sweeper, State *state, Judge *judge, RandomKey key, bool adapts, Error *error) {
     const Staged *staged = state->staged;
     size_t count = staged->stepped.count;
+    if (!count)
+        return true;
     size_t rounds =
         count * MOVES_FOR_EACH_COORDINATE < FEWEST_MOVES ? FEWEST_MOVES / count : MOVES_FOR_EACH_COORDINATE;
     Update update = {.sweeper = sweeper, .state = state, .judge = judge, .random = random_stream(key)};

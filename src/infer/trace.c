@@ -148,11 +148,11 @@ typedef struct Loader {
     Cursor *checkpoint;
 } Loader;
 
-static Value load_scalars(Cursor *checkpoint, const Distribution *distribution, const size_t *lengths,
+static Value load_scalars(Cursor *checkpoint, const Distribution *distribution, size_t length, size_t inner,
                           size_t rank) {
-    Value value = rank ? array_new(lengths[0]) : NO_VALUE;
-    for (size_t position = 0; rank && position < lengths[0]; position++)
-        value.array->items[position] = load_scalars(checkpoint, distribution, lengths + 1, rank - 1);
+    Value value = rank ? array_new(length) : NO_VALUE;
+    for (size_t position = 0; rank && position < length; position++)
+        value.array->items[position] = load_scalars(checkpoint, distribution, inner, 1, rank - 1);
     if (rank)
         return value;
     CURSOR_GET(checkpoint, value.type);
@@ -172,8 +172,7 @@ static Value load_scalars(Cursor *checkpoint, const Distribution *distribution, 
 static bool loader_choose(Chooser *self, const Site *site, TraceChoice *choice, Error *error) {
     Event event = distribution_event(site->distribution);
     Cursor *checkpoint = CONTAINER_OF(self, Loader, chooser)->checkpoint;
-    choice->value =
-        load_scalars(checkpoint, site->distribution, (size_t[]){event.rows, event.columns}, event.rank);
+    choice->value = load_scalars(checkpoint, site->distribution, event.rows, event.columns, event.rank);
     if (checkpoint->overrun)
         value_replace(&choice->value, NO_VALUE);
     return !checkpoint->overrun || fail_checkpoint(error);

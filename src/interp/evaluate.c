@@ -167,6 +167,7 @@ static __attribute__((noinline)) bool evaluate_operator(Walker *walker, const No
 static __attribute__((noinline)) bool evaluate_compound(Walker *walker, const Node *node, Value *value,
                                                         Error *error) {
     Value local[LOCAL_OPERANDS];
+    local[0] = NO_VALUE; /* `[]` has no operands */
     Value *operands = node->count <= LOCAL_OPERANDS ? local : NEW(Value, node->count);
     size_t ready = 0;
     while (ready < node->count && evaluate_operand(walker, node, ready, &operands[ready], error))

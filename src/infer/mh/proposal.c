@@ -14,12 +14,16 @@ static const double WIDEST_LOG_STEP = 40;
 static const double LONG_STEP_SHARE = 0.1, LONG_STEP = 4;
 
 static Tuning *find_tuning(Tunings *tunings, uint64_t address_hash, uint64_t coordinate) {
+    Tuning *next = tunings->next < tunings->all.count ? &tunings->all.items[tunings->next++] : NULL;
+    if (next && next->address_hash == address_hash && next->coordinate == coordinate)
+        return next;
     uint64_t identity[] = {address_hash, coordinate};
     size_t id = text_intern(&tunings->index, (const char *)identity, sizeof identity)->id;
     if (id == tunings->all.count)
         VECTOR_PUSH(tunings->all, (Tuning){.address_hash = address_hash,
                                            .coordinate = coordinate,
                                            .redraw_acceptance = MOST_REDRAWS});
+    tunings->next = id + 1;
     return &tunings->all.items[id];
 }
 

@@ -13,6 +13,7 @@ typedef struct Tuning {
 typedef struct Tunings {
     Interner index;
     VECTOR(Tuning) all;
+    size_t next; /* a sweep asks for them in order, which spares the index its cache misses */
 } Tunings;
 
 void tunings_free(Tunings *tunings);
