@@ -58,7 +58,7 @@ def volatility(bench: Bench, steps: int, head: str = "") -> str:
 
 
 def against_peer(bench: Bench, steps: int, count: int, all_paths: bool) -> Iterator[Figure | Skipped]:
-    """Both give the evidence and summarise every state, or the last alone. Prob keeps the paths either way."""
+    """Both summarise every state, or the last alone. Prob keeps the paths either way."""
     only = "" if all_paths else f"--draws {PATHS} --only x[{steps - 1}]"
     command = bench.command(f"{volatility(bench, steps)} --particles {count} {only}")
     (ours,) = bench.race([command], 3)
