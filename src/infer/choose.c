@@ -110,7 +110,9 @@ static bool fit_nuts(Sampler *sampler, bool automatic, Error *error) {
             return false;
     }
     return sampler_stage(sampler, entry_limit(sampler, automatic), error) &&
-           (sampler->staged->dimension || error_unstageable(error, "the model has no continuous choice"));
+           (sampler->staged->dimension ||
+            error_unstageable(error, automatic ? "no choice needs a gradient"
+                                               : "the model has no continuous choice"));
 }
 
 static bool fit_steps(Sampler *sampler, Treatment continuous, Error *error) {
