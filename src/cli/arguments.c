@@ -123,12 +123,13 @@ static bool read_option(Arguments *arguments, const Grammar *grammar, char *cons
 }
 
 static bool check_operands(const Words *operands, const Grammar *grammar, Error *error) {
-    if (!operands->count && !grammar->operand_is_optional)
+    size_t wanted = 1 + grammar->has_two_operands;
+    if (operands->count < wanted && !grammar->operand_is_optional)
         return error_set(error, NO_SPAN, "`prob %s` needs its %s", grammar->name, grammar->operand);
-    if (operands->count <= 1)
+    if (operands->count <= wanted)
         return true;
     error_set(error, NO_SPAN, "`prob %s` takes one %s, but `%s` follows `%s`", grammar->name,
-              grammar->operand, operands->items[1], operands->items[0]);
+              grammar->operand, operands->items[wanted], operands->items[wanted - 1]);
     if (grammar->operand_is_code)
         return error_hint(error, "put the whole expression in single quotes");
     return error_hint(error, "name a data file with --data, and put a value that has spaces in quotes");

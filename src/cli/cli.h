@@ -5,6 +5,8 @@
 #include "cli/options.h"
 #include "cli/terminal.h"
 #include "workflow/fit.h"
+#include "workflow/query.h"
+#include "workflow/summary.h"
 
 #define OPTION_LIST(...) ((const OptionName[]){__VA_ARGS__, OPTION_END})
 #define DATA_OPTIONS OPTION_DATA, OPTION_SET, OPTION_ENCODING
@@ -18,7 +20,13 @@ typedef struct Invocation {
     Project project;
     Store *store;
     Run *run;
-    Run *resumed; /* as it was before it went on */
+    Run *resumed;   /* as it was before it went on */
+    Store *scratch; /* a second store and run, for a command that makes one run from another */
+    Run *derived;
+    Project original; /* the stored problem, where `project` is a changed one */
+    Query query;
+    Revisit prediction;
+    Chains chains; /* of the prediction, if there is one */
 } Invocation;
 
 enum { MOST_EXAMPLES = 4 };
@@ -34,6 +42,7 @@ typedef struct Command {
 extern const Command COMMAND_RUN, COMMAND_PRIOR, COMMAND_SCORE, COMMAND_CHECK, COMMAND_EVAL, COMMAND_SUMMARY,
     COMMAND_EXPORT, COMMAND_HELP;
 extern const Command COMMAND_RUNS, COMMAND_VERIFY, COMMAND_RESUME;
+extern const Command COMMAND_REPLAY, COMMAND_QUERY, COMMAND_PREDICT;
 /* In the order of the help. It ends with NULL. */
 extern const Command *const COMMANDS[];
 
@@ -58,5 +67,9 @@ bool invocation_check_size(size_t chains, size_t draws, Error *error);
 void invocation_attend(const Invocation *call, Fit *fit, Progress *progress);
 /* Samples into the open store, and opens and summarises the run. */
 bool invocation_fit(Invocation *call, Fit *fit, Error *error);
+/* Opens the project from a stored run, with the changes that the options ask for. */
+bool invocation_reopen(Invocation *call, Run *run, Error *error);
+void invocation_print_summary(const Invocation *call, const Summary *summary, const Warnings *fresh);
+bool invocation_choose_seed(const Invocation *call, uint64_t *seed, Error *error);
 Strings invocation_texts(const Invocation *call, OptionName option);
 void invocation_close(Invocation *call);

@@ -46,7 +46,8 @@ static bool check_together(const OptionValue *options, Error *error) {
 }
 
 /* A fresh seed is short, so that it is easy to type and survives readers that hold numbers as doubles. */
-static bool choose_seed(const OptionValue *given, uint64_t *seed, Error *error) {
+bool invocation_choose_seed(const Invocation *call, uint64_t *seed, Error *error) {
+    const OptionValue *given = &call->options[OPTION_SEED];
     uint32_t fresh = 0;
     if (!given->given && getentropy(&fresh, sizeof fresh)) {
         error_set(error, NO_SPAN, "cannot draw a fresh seed: %s", strerror(errno));
@@ -84,8 +85,8 @@ static bool sample(Invocation *call, RunKind kind, Error *error) {
     Fit fit = {.kind = kind,
                .settings = settings_of(call->options, kind),
                .until_ess = call->options[OPTION_UNTIL_ESS].whole};
-    if (!choose_seed(&call->options[OPTION_SEED], &fit.settings.seed, error) ||
-        !invocation_open_model(call, error) || !open_store(call, error))
+    if (!invocation_choose_seed(call, &fit.settings.seed, error) || !invocation_open_model(call, error) ||
+        !open_store(call, error))
         return false;
 
     return invocation_fit(call, &fit, error);

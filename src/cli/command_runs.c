@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 #include "workflow/fingerprint.h"
 #include "workflow/json.h"
+#include "workflow/predict.h"
 #include "workflow/runs.h"
 #include "workflow/verify.h"
 
@@ -45,10 +46,12 @@ const Command COMMAND_RUNS = {
 };
 
 static bool open_problem(Invocation *call, Run *run, Error *error) {
-    if (!project_open_run(&call->project, run, NULL, error))
+    if (!invocation_reopen(call, run, error))
         return false;
-    invocation_watch(call);
-    return true;
+    if (run_facts(run)->kind != RUN_PREDICT)
+        return true;
+    call->chains = revisit_chains(&call->prediction, run_facts(run)->reason);
+    return predict_prepare_again(&call->prediction, &call->project, call->store, run, error);
 }
 
 static void print_verdict(const Invocation *call) {

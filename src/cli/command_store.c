@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "cli/terminal.h"
 #include "workflow/export.h"
+#include "workflow/export_pointwise.h"
 #include "workflow/json.h"
 
 #include <string.h>
@@ -41,23 +42,38 @@ static void print_receipt(const char *path, const Warnings *warnings) {
     terminal_print_line(&json);
 }
 
+static bool add_pointwise(Invocation *call, Error *error) {
+    PointwiseRequest request = {call->options[OPTION_LOG_LIK].given, call->options[OPTION_PREDICTIVE].given,
+                                call->options[OPTION_THREADS].whole};
+    if (!request.log_lik && !request.predictive)
+        return true;
+    call->scratch = project_open_run(&call->project, call->run, NULL, error)
+                        ? store_open(NULL, STORE_WRITE, error)
+                        : NULL;
+    if (call->scratch)
+        call->derived = pointwise_run(&call->project, call->run, &request, call->scratch, error);
+    return call->derived;
+}
+
 static bool run_export(Invocation *call, Error *error) {
     ExportFormat format;
     if (!choose_format(call->options, &format, error))
         return error_mark(error, ERROR_USAGE);
     const char *path = call->options[OPTION_OUT].text;
-    Warnings warnings = {0};
-    bool written = invocation_open_run(call, error) && export_run(call->run, format, path, &warnings, error);
+    Warnings *warnings = &call->project.warnings;
+    bool written = invocation_open_run(call, error) && add_pointwise(call, error) &&
+                   export_copy(call->derived ? call->derived : call->run, run_facts(call->run), format, path,
+                               warnings, error);
     if (written && path && call->options[OPTION_JSON].given)
-        print_receipt(path, &warnings);
-    terminal_warn(&warnings);
-    free(warnings.items);
+        print_receipt(path, warnings);
+    terminal_warn(warnings);
     return written;
 }
 
 const Command COMMAND_EXPORT = {
     .grammar = {"export", "STORE",
-                .options = OPTION_LIST(OPTION_RUN, OPTION_FORMAT, OPTION_OUT, OPTION_JSON)},
+                .options = OPTION_LIST(OPTION_RUN, OPTION_FORMAT, OPTION_OUT, OPTION_LOG_LIK,
+                                       OPTION_PREDICTIVE, OPTION_THREADS, OPTION_JSON)},
     .summary = "write a stored run's draws for other tools",
     .description = "Writes a stored run's draws as one CSV file, as JSON, or as a folder of CmdStan CSV "
                    "files, one for each chain.",

@@ -14,24 +14,30 @@ void invocation_watch(Invocation *call) {
     interrupt_watch(&call->interrupt);
 }
 
-static bool open_project(Invocation *call, ProjectRequest request, Error *error) {
+/* From `run`, unless that is NULL. */
+static bool open_project(Invocation *call, Run *run, ProjectRequest request, Error *error) {
     request.encoding = call->options[OPTION_ENCODING].text;
     request.data = invocation_texts(call, OPTION_DATA);
     request.set = invocation_texts(call, OPTION_SET);
     request.forced = invocation_texts(call, OPTION_DO);
     request.given = invocation_texts(call, OPTION_GIVEN);
-    if (!project_open(&call->project, &request, error))
+    if (run ? !project_open_run(&call->project, run, &request, error)
+            : !project_open(&call->project, &request, error))
         return false;
     invocation_watch(call);
     return true;
 }
 
 bool invocation_open_model(Invocation *call, Error *error) {
-    return open_project(call, (ProjectRequest){.path = call->operand}, error);
+    return open_project(call, NULL, (ProjectRequest){.path = call->operand}, error);
 }
 
 bool invocation_open_expression(Invocation *call, Error *error) {
-    return open_project(call, (ProjectRequest){.expression = call->operand}, error);
+    return open_project(call, NULL, (ProjectRequest){.expression = call->operand}, error);
+}
+
+bool invocation_reopen(Invocation *call, Run *run, Error *error) {
+    return open_project(call, run, (ProjectRequest){.path = call->options[OPTION_MODEL].text}, error);
 }
 
 bool invocation_open_run(Invocation *call, Error *error) {
@@ -50,25 +56,28 @@ static void say_how_to_go_on(const Invocation *call) {
     fprintf(stderr, "To go on: prob resume %s%s%s --run %" PRId64 "\n", quote, path, quote, facts->number);
 }
 
+void invocation_print_summary(const Invocation *call, const Summary *summary, const Warnings *fresh) {
+    if (call->options[OPTION_JSON].given) {
+        Buffer json = {0};
+        summary_json(&json, summary);
+        terminal_print_line(&json);
+    } else {
+        summary_print(stdout, summary, terminal_width(stdout));
+    }
+    if (fresh)
+        terminal_warn(fresh);
+    else
+        terminal_warn_texts(summary->facts->warnings);
+    terminal_warn(&summary->warnings);
+    say_how_to_go_on(call);
+}
+
 static bool print_summary(Invocation *call, Strings only, const Warnings *fresh, Error *error) {
     SummaryRequest request = {only, call->options[OPTION_HDI].fraction, call->options[OPTION_THREADS].whole};
     Summary summary = {0};
     bool read = summary_read(&summary, call->run, &request, error);
-    if (read) {
-        if (call->options[OPTION_JSON].given) {
-            Buffer json = {0};
-            summary_json(&json, &summary);
-            terminal_print_line(&json);
-        } else {
-            summary_print(stdout, &summary, terminal_width(stdout));
-        }
-        if (fresh)
-            terminal_warn(fresh);
-        else
-            terminal_warn_texts(summary.facts->warnings);
-        terminal_warn(&summary.warnings);
-        say_how_to_go_on(call);
-    }
+    if (read)
+        invocation_print_summary(call, &summary, fresh);
     summary_free(&summary);
     return read;
 }
@@ -89,6 +98,12 @@ void invocation_close(Invocation *call) {
     run_close(call->resumed);
     if (call->store)
         store_close(call->store);
+    run_close(call->derived);
+    if (call->scratch)
+        store_close(call->scratch);
+    query_free(&call->query);
+    revisit_free(&call->prediction);
+    project_close(&call->original);
     project_close(&call->project);
     interrupt_end(&call->interrupt);
     arguments_free(&call->arguments);

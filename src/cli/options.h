@@ -27,6 +27,15 @@ typedef enum OptionName {
     OPTION_STORE,
     OPTION_NO_STORE,
     OPTION_RUN,
+    OPTION_CHAIN,
+    OPTION_DRAW,
+    OPTION_DIVERGENCES,
+    OPTION_DIVERGENCE,
+    OPTION_MODEL,
+    OPTION_KEEP,
+    OPTION_FRESH,
+    OPTION_LOG_LIK,
+    OPTION_PREDICTIVE,
     OPTION_AT,
     OPTION_GRADIENT,
     OPTION_FORMAT,
@@ -80,6 +89,7 @@ typedef struct Grammar {
     const char *operand; /* such as MODEL */
     bool operand_is_optional;
     bool operand_is_code; /* so it may start with a minus sign */
+    bool has_two_operands;
     const OptionName *options;
 } Grammar;
 

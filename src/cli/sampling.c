@@ -14,6 +14,7 @@ bool invocation_check_size(size_t chains, size_t draws, Error *error) {
 void invocation_attend(const Invocation *call, Fit *fit, Progress *progress) {
     fit->recipe = call->project.recipe;
     fit->problem = &call->project.problem;
+    fit->chains = call->chains.start ? &call->chains : NULL;
     fit->threads = call->options[OPTION_THREADS].whole;
     fit->progress = terminal_width(stderr) ? progress_update : NULL;
     fit->context = progress;

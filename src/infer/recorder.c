@@ -40,8 +40,8 @@ static void record_scalar(void *context, const Address *address, Value scalar) {
     *value = (Value){.type = scalar.type, .symbol_type = scalar.symbol_type, .integer = scalar.integer};
 }
 
-static void record(Recorder *recorder, const Node *node, QuantityRole role, const Address *address,
-                   Value value) {
+void recorder_add(Recorder *recorder, const Node *node, QuantityRole role, const Address *address,
+                  Value value) {
     if (recorder->too_long)
         return;
     recorder->role = role;
@@ -50,7 +50,8 @@ static void record(Recorder *recorder, const Node *node, QuantityRole role, cons
 }
 
 static void record_choice(Recorder *recorder, const Node *node, const Address *address, Value value) {
-    record(recorder, node, node->kind == NODE_OBSERVE ? QUANTITY_IMPUTED : QUANTITY_CHOICE, address, value);
+    recorder_add(recorder, node, node->kind == NODE_OBSERVE ? QUANTITY_IMPUTED : QUANTITY_CHOICE, address,
+                 value);
 }
 
 static bool recorder_handle(Handler *self, const Site *site, Value *reply, Error *error) {
@@ -60,7 +61,7 @@ static bool recorder_handle(Handler *self, const Site *site, Value *reply, Error
     if (site->kind == SITE_SAMPLE)
         record_choice(recorder, site->node, site->address, *reply);
     else if (reply->type)
-        record(recorder, site->node, QUANTITY_SIMULATED, site->address, *reply);
+        recorder_add(recorder, site->node, QUANTITY_SIMULATED, site->address, *reply);
     return !recorder->unlike ||
            error_unstageable(error, "a choice under a branch has no one kind of whole value");
 }
@@ -80,6 +81,11 @@ void recorder_begin(Recorder *recorder) {
     for (size_t position = 0; position < recorder->values.count; position++)
         recorder->values.items[position] = NO_VALUE;
     recorder->clash = NULL;
+}
+
+bool recorder_holds(const Recorder *recorder, const Address *address) {
+    uint32_t position = address->id < recorder->positions.count ? recorder->positions.items[address->id] : 0;
+    return position && recorder->values.items[position - 1].type;
 }
 
 bool recorder_end(Recorder *recorder, Walker *walker, Draw *draw, Error *error) {

@@ -25,6 +25,11 @@ Recorder recorder_open(World *world, Handler *next);
 void recorder_close(Recorder *recorder);
 
 void recorder_begin(Recorder *recorder);
+/* Adds the scalars of a value that no handler replied. */
+void recorder_add(Recorder *recorder, const Node *node, QuantityRole role, const Address *address,
+                  Value value);
+/* Whether this draw has a scalar at the address. */
+bool recorder_holds(const Recorder *recorder, const Address *address);
 /* Adds the result of a walker that has ended. */
 bool recorder_end(Recorder *recorder, Walker *walker, Draw *draw, Error *error);
 /* All of that, for a trace that has ended. */

@@ -104,3 +104,9 @@ void cells_mark_observed(Walker *walker, const Node *node, Value datum) {
         *word = value_integer((int64_t)((uint64_t)word->integer | bit));
     }
 }
+
+bool walker_has_observed(const Walker *walker, uint32_t cell) {
+    return (uint64_t)map_get(walker->observed_cells, cell / CELLS_IN_A_WORD).integer >>
+               cell % CELLS_IN_A_WORD &
+           1;
+}

@@ -95,6 +95,9 @@ Pause walker_advance(Walker *walker, Site *site, Error *error);
  */
 void walker_resume(Walker *walker, Value value);
 
+/* Whether the run has observed this cell of the data so far. */
+bool walker_has_observed(const Walker *walker, uint32_t cell);
+
 /* At the end: the model's `pure` value, borrowed, or no value. */
 Value walker_result(const Walker *walker);
 

@@ -233,7 +233,11 @@ bool recipe_write(Store *store, int64_t run, const Recipe *recipe, Error *error)
     for (size_t index = 0; recipe->dataset && index < dataset_count(recipe->dataset); index++)
         if (!write_binding(store, item_key(run, "data", index), recipe->dataset, error))
             return false;
-    return write_strings(store, run, "do", recipe->forced, error) &&
+    if (recipe->parent &&
+        !database_put(store, item_key(run, "parent", 0), &recipe->parent, sizeof recipe->parent, error))
+        return false;
+    return write_strings(store, run, "fresh", recipe->fresh, error) &&
+           write_strings(store, run, "do", recipe->forced, error) &&
            write_strings(store, run, "given", recipe->given, error);
 }
 
@@ -255,6 +259,12 @@ bool recipe_read(Store *store, int64_t run, Arena *arena, Dataset *dataset, Reci
     for (size_t index = 0; index < bindings; index++)
         if (!read_binding(store, item_key(run, "data", index), arena, dataset, error))
             return false;
-    return read_strings(store, run, "do", arena, &recipe->forced, error) &&
+    Part parent;
+    if (!database_seek(store, item_key(run, "parent", 0), &parent, error))
+        return false;
+    if (parent.found)
+        CURSOR_GET(&parent.bytes, recipe->parent);
+    return read_strings(store, run, "fresh", arena, &recipe->fresh, error) &&
+           read_strings(store, run, "do", arena, &recipe->forced, error) &&
            read_strings(store, run, "given", arena, &recipe->given, error);
 }

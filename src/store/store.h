@@ -43,6 +43,8 @@ typedef struct Recipe {
     size_t source_count;
     const Dataset *dataset; /* may be NULL */
     Strings forced, given;  /* the ADDRESS=EXPR of each --do and --given */
+    int64_t parent;         /* of a prediction: the run that it reads */
+    Strings fresh;          /* and the families of that run that it draws afresh */
 } Recipe;
 
 typedef enum RunKind { RUN_FIT, RUN_PRIOR, RUN_PREDICT } RunKind;

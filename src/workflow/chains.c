@@ -21,3 +21,15 @@ bool chains_of_run(Chains *chains, Run *run, const Problem *problem, Warnings *w
     Settings settings = run_facts(run)->settings;
     return chains_prepare(chains, problem, &settings, warnings, error);
 }
+
+static void leave_alone(void *source) {
+    (void)source;
+}
+
+bool chains_borrow(Chains *chains, const Chains *lent) {
+    if (lent) {
+        *chains = *lent;
+        chains->free = leave_alone;
+    }
+    return lent;
+}

@@ -17,3 +17,5 @@ bool chains_prepare(Chains *chains, const Problem *problem, Settings *settings, 
                     Error *error);
 /* The chains that made a stored run, given its problem. */
 bool chains_of_run(Chains *chains, Run *run, const Problem *problem, Warnings *warnings, Error *error);
+/* A copy whose `free` does nothing. False if `lent` is NULL. */
+bool chains_borrow(Chains *chains, const Chains *lent);

@@ -1,5 +1,6 @@
 #include "workflow/export_parts.h"
 #include "workflow/json.h"
+#include "workflow/project.h"
 
 #include <csv.h>
 #include <inttypes.h>
@@ -172,9 +173,13 @@ static bool write_json(Output *output, Run *run, Error *error) {
 }
 
 bool export_run(Run *run, ExportFormat format, const char *path, Warnings *warnings, Error *error) {
-    const RunFacts *facts = run_facts(run);
-    if (!facts->total_draws)
-        return error_set(error, NO_SPAN, "run %" PRId64 " stopped before its first draw", facts->number);
+    return export_copy(run, run_facts(run), format, path, warnings, error);
+}
+
+bool export_copy(Run *run, const RunFacts *facts, ExportFormat format, const char *path, Warnings *warnings,
+                 Error *error) {
+    if (!run_check_draws(facts, error))
+        return false;
     if (!facts->complete) {
         Error warning;
         error_set(&warning, NO_SPAN, "run %" PRId64 " is partial: it has %zu of its %zu draws", facts->number,

@@ -9,3 +9,6 @@ typedef enum ExportFormat { EXPORT_CSV, EXPORT_JSON, EXPORT_STAN_CSV } ExportFor
    need be. A file is replaced only by a whole new one, and a trace store never. What the format could not
    hold is appended to `warnings`. */
 bool export_run(Run *run, ExportFormat format, const char *path, Warnings *warnings, Error *error);
+/* The same for a temporary copy of the run that has these facts. */
+bool export_copy(Run *run, const RunFacts *facts, ExportFormat format, const char *path, Warnings *warnings,
+                 Error *error);

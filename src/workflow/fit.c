@@ -118,7 +118,8 @@ static bool begin_new(const Fit *fit, RunFacts *facts, Chains *chains, Warnings 
         .version = PROB_VERSION,
         .started = time(NULL),
     };
-    bool ready = chains_prepare(chains, fit->problem, &facts->settings, warnings, error);
+    bool ready = chains_borrow(chains, fit->chains) ||
+                 chains_prepare(chains, fit->problem, &facts->settings, warnings, error);
     facts->reason = chains->reason;
     return ready;
 }
@@ -149,7 +150,8 @@ static bool begin_resumed(const Fit *fit, RunFacts *facts, Chains *chains, Warni
     *facts = *run_facts(fit->resumed);
     facts->settings.draws = fit->settings.draws;
     return check_resumable(facts, facts->settings.draws, error) &&
-           chains_of_run(chains, fit->resumed, fit->problem, warnings, error);
+           (chains_borrow(chains, fit->chains) ||
+            chains_of_run(chains, fit->resumed, fit->problem, warnings, error));
 }
 
 /* A population of particles is made whole, so more draws would be other draws. */

@@ -1,13 +1,14 @@
 /* Samples a problem into a store. */
 #pragma once
 
-#include "store/store.h"
+#include "workflow/chains.h"
 
 typedef struct Fit {
     const Problem *problem;
     Recipe recipe;
     RunKind kind;
     Settings settings;
+    const Chains *chains; /* if set, they stand in for the sampler, and the settings are settled */
     /* If set, this run goes on, and of the kind and settings only `draws` counts. The store must have
        claimed it, and the problem must be its own. */
     Run *resumed;

@@ -259,7 +259,7 @@ static bool bind_request(Project *project, const ProjectRequest *request, Error 
         .given = request->given.count ? &project->given : NULL,
     };
     project->recipe = (Recipe){project->program.sources.items, project->program.sources.count,
-                               project->dataset, request->forced, request->given};
+                               project->dataset, request->forced, .given = request->given};
     for (size_t index = 0; index < request->data.count; index++)
         if (!bind_file(project, request->data.items[index], error))
             return false;
@@ -293,6 +293,14 @@ static bool read_stored_import(Importer *self, const char *path, Buffer *text, E
     }
     return stored->reads_files ? buffer_read_file(text, path, SOURCE_SIZE_LIMIT, error)
                                : error_set(error, NO_SPAN, "the run was stored without its import %s", path);
+}
+
+bool project_parse_variant(Project *project, Program *program, const Buffer *text, Error *error) {
+    StoredImporter importer = {{read_stored_import}, &project->recipe, false};
+    Environment environment = environment_of(project);
+    environment.importer = &importer.importer;
+    Source source = {project->recipe.sources[0]->name, buffer_string(text), text->length};
+    return program_parse(program, &environment, source, error);
 }
 
 static bool assigns_any(const char *assignment, Strings others) {

@@ -39,6 +39,8 @@ bool project_open(Project *project, const ProjectRequest *request, Error *error)
 bool project_open_run(Project *project, Run *run, const ProjectRequest *changes, Error *error);
 /* Whether this name was bound by the request, and not by the stored run. */
 bool project_binds_anew(const Project *project, const Text *name);
+/* Parses `text` in place of the model, with the model's own imports. */
+bool project_parse_variant(Project *project, Program *program, const Buffer *text, Error *error);
 void project_close(Project *project);
 
 /* Adds ADDRESS=EXPR to `choices`. `option` is how the user gave it, such as "--at". */
@@ -71,4 +73,9 @@ typedef struct StoredDraw {
 StoredDraw stored_draw_open(Project *project, Run *run);
 /* Chains and draws count from 0. */
 bool stored_draw_load(StoredDraw *stored, size_t chain, size_t draw, Error *error);
+/* A quantity's value in `row`, with a label interned in the project. */
+Value stored_draw_value(const StoredDraw *stored, size_t quantity);
 void stored_draw_close(StoredDraw *stored);
+
+/* An error if the run has no draw. */
+bool run_check_draws(const RunFacts *facts, Error *error);

@@ -23,19 +23,24 @@ static bool check_range(const RunFacts *facts, size_t chain, size_t draw, Error 
                  : error_hint(error, "it has no draws yet; `prob resume` goes on with it");
 }
 
+bool run_check_draws(const RunFacts *facts, Error *error) {
+    return facts->total_draws ||
+           error_set(error, NO_SPAN, "run %" PRId64 " stopped before its first draw", facts->number);
+}
+
+Value stored_draw_value(const StoredDraw *stored, size_t quantity) {
+    Value value = stored->row.values[quantity];
+    if (value.type == VALUE_TEXT)
+        value.text = text_intern(stored->interner, value.text->bytes, value.text->length);
+    return value;
+}
+
 bool stored_draw_load(StoredDraw *stored, size_t chain, size_t draw, Error *error) {
     if (!check_range(run_facts(stored->run), chain, draw, error) ||
         !run_row(stored->run, chain, draw, &stored->row, error))
         return false;
-    for (size_t quantity = 0; quantity < stored->choices.entries.count; quantity++) {
-        Value value = stored->row.values[quantity];
-        if (value.type == VALUE_TEXT) {
-            /* Every label of an unedited model is found, so other threads may be reading the interner. */
-            const Text *label = text_find(stored->interner, value.text->bytes, value.text->length);
-            value.text = label ? label : text_intern(stored->interner, value.text->bytes, value.text->length);
-        }
-        choices_set(&stored->choices, quantity, value);
-    }
+    for (size_t quantity = 0; quantity < stored->choices.entries.count; quantity++)
+        choices_set(&stored->choices, quantity, stored_draw_value(stored, quantity));
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "workflow/score.h"
 
-#include "workflow/grid.h"
 #include "workflow/json.h"
 
 #include <math.h>
@@ -21,7 +20,7 @@ static const char *keep_address(Scorecard *card, const Address *address) {
 static void note_site(void *context, const Site *site, Value value, double log_prob) {
     Scorecard *card = context;
     ScoredSite scored = {keep_address(card, site->address), site->kind, value_freeze(&card->arena, value),
-                         log_prob};
+                         log_prob, false};
     VECTOR_PUSH(card->sites, scored);
 }
 
@@ -35,29 +34,40 @@ static double total_of(double sum, bool finished) {
     return finished || sum == -INFINITY ? sum : NAN;
 }
 
+Score scorecard_handler(Scorecard *card, Handler *next) {
+    Score score = score_handler(next);
+    score.listen = note_site;
+    score.context = card;
+    return score;
+}
+
+bool scorecard_walk(Scorecard *card, Project *project, Session *session, Handler *handler, const Score *score,
+                    bool *finished, Error *error) {
+    Walker walker = walker_start(&session->world);
+    *finished = session_run(session, &walker, handler, error);
+    walker_free(&walker);
+    bool rejected = !*finished && error->kind == ERROR_REJECTED;
+    card->log_prior = total_of(score->log_prior, *finished);
+    card->log_likelihood = total_of(score->log_likelihood, *finished);
+    card->log_factors = total_of(score->log_factors, *finished);
+    card->log_joint = *finished ? score_log_joint(score) : -INFINITY;
+    for (size_t index = 0; index < session->world.warnings.count; index++)
+        VECTOR_PUSH(project->warnings, session->world.warnings.items[index]);
+    if (rejected)
+        VECTOR_PUSH(project->warnings, *error);
+    return *finished || rejected;
+}
+
 static bool walk(Scorecard *card, Project *project, const Choices *choices, Error *error) {
     Session session;
     session_open(&session, &project->problem, NULL);
     Lookup lookup = lookup_open(choices, &session.world.addresses);
     Replay replay = replay_handler(&lookup, NULL);
-    Score score = score_handler(&replay.handler);
-    score.listen = note_site;
-    score.context = card;
-    Walker walker = walker_start(&session.world);
-    bool finished = session_run(&session, &walker, &score.handler, error);
-    bool rejected = !finished && error->kind == ERROR_REJECTED;
-    card->log_prior = total_of(score.log_prior, finished);
-    card->log_likelihood = total_of(score.log_likelihood, finished);
-    card->log_factors = total_of(score.log_factors, finished);
-    card->log_joint = finished ? score_log_joint(&score) : -INFINITY;
-    for (size_t index = 0; index < session.world.warnings.count; index++)
-        VECTOR_PUSH(project->warnings, session.world.warnings.items[index]);
-    if (rejected)
-        VECTOR_PUSH(project->warnings, *error);
-    bool scored = rejected || (finished && lookup_check_used(&lookup, "--at", error) &&
-                               lookup_check_used(&session.forced, "--do", error) &&
-                               lookup_check_used(&session.given, "--given", error));
-    walker_free(&walker);
+    Score score = scorecard_handler(card, &replay.handler);
+    bool finished = false;
+    bool scored =
+        scorecard_walk(card, project, &session, &score.handler, &score, &finished, error) &&
+        (!finished || (lookup_check_used(&lookup, "--at", error) && session_check_used(&session, error)));
     lookup_close(&lookup);
     session_close(&session);
     return scored;
@@ -82,7 +92,7 @@ void scorecard_free(Scorecard *card) {
     arena_free(&card->arena);
 }
 
-static void add_figure(Grid *grid, double figure) {
+void scorecard_add_figure(Grid *grid, double figure) {
     buffer_format(&grid->text, isnan(figure) ? "unknown" : "%.6g", figure);
     grid_end_cell(grid);
 }
@@ -90,7 +100,7 @@ static void add_figure(Grid *grid, double figure) {
 static void add_total(Grid *grid, const char *name, double total) {
     grid_cell(grid, name);
     grid_skip_to(grid, grid->column_count - 1);
-    add_figure(grid, total);
+    scorecard_add_figure(grid, total);
 }
 
 static void print_gradient(FILE *stream, const Scorecard *card, size_t width) {
@@ -117,7 +127,7 @@ void scorecard_print(FILE *stream, const Scorecard *card, size_t width) {
         grid_cell(&grid, site->name);
         grid_cell(&grid, KIND_NAMES[site->kind]);
         grid_cell(&grid, value_brief(site->value).text);
-        add_figure(&grid, site->log_prob);
+        scorecard_add_figure(&grid, site->log_prob);
     }
     grid_end_cell(&grid);
     grid_skip_to(&grid, 0);
@@ -144,12 +154,15 @@ static void append_gradient(Buffer *json, const Scorecard *card) {
     buffer_append_string(json, "}");
 }
 
-void scorecard_json(Buffer *json, const Scorecard *card, const Warnings *warnings) {
-    buffer_append_string(json, "{");
+void scorecard_json_totals(Buffer *json, const Scorecard *card) {
     json_figure(json, "log_prior", card->log_prior);
     json_figure(json, "log_likelihood", card->log_likelihood);
     json_figure(json, "log_factors", card->log_factors);
     json_figure(json, "log_joint", card->log_joint);
+}
+
+void scorecard_json_members(Buffer *json, const Scorecard *card, const Warnings *warnings) {
+    scorecard_json_totals(json, card);
     json_warnings(json, (Strings){0}, warnings);
     json_open(json, "sites");
     for (size_t index = 0; index < card->sites.count; index++) {
@@ -164,5 +177,10 @@ void scorecard_json(Buffer *json, const Scorecard *card, const Warnings *warning
     buffer_append_string(json, "}");
     if (card->wants_gradient)
         append_gradient(json, card);
+}
+
+void scorecard_json(Buffer *json, const Scorecard *card, const Warnings *warnings) {
+    buffer_append_string(json, "{");
+    scorecard_json_members(json, card, warnings);
     buffer_append_string(json, "}");
 }

@@ -148,7 +148,8 @@ bool verify_run(Run *run, const Fit *fit, Error *error) {
     Chains chains;
     Warnings repeated = {0};
     /* Reading the checkpoints tests their checksums. */
-    bool ready = run_bookmarks(run, error) && chains_of_run(&chains, run, fit->problem, &repeated, error);
+    bool ready = run_bookmarks(run, error) && (chains_borrow(&chains, fit->chains) ||
+                                               chains_of_run(&chains, run, fit->problem, &repeated, error));
     free(repeated.items);
     if (!ready)
         return false;

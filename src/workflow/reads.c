@@ -1,0 +1,123 @@
+#include "workflow/reads.h"
+
+#include <string.h>
+
+enum { LONGEST_CHAIN = 16 }; /* of definitions that a name is followed through */
+
+static bool is_name(const Node *node, const Text *name) {
+    return node->kind == NODE_NAME && node->name == name;
+}
+
+static bool calls_builtin(const Node *node, const char *name) {
+    const Node *callee = node->kind == NODE_CALL ? node->children[0] : NULL;
+    return callee && callee->kind == NODE_NAME && callee->binding.kind == BINDING_GLOBAL &&
+           (!name || !strcmp(callee->name->bytes, name));
+}
+
+static const Node *find_definition(const Program *program, const Text *name, NodeKind first, NodeKind last) {
+    for (size_t index = 0; index < program->nodes.count; index++) {
+        const Node *node = program->nodes.items[index];
+        if (node->kind >= first && node->kind <= last && node->name == name)
+            return node;
+    }
+    return NULL;
+}
+
+bool program_defines(const Program *program, const Text *name) {
+    return find_definition(program, name, NODE_DATA, NODE_VAR) ||
+           find_definition(program, name, NODE_FUNCTION, NODE_FUNCTION);
+}
+
+static bool gives_levels(const Program *program, const Node *node) {
+    const Node *definition =
+        node->kind == NODE_NAME ? find_definition(program, node->name, NODE_LET, NODE_LET) : NULL;
+    return calls_builtin(definition ? definition->children[definition->count - 1] : node, "levels");
+}
+
+static bool defines_within(const Node *node, const Text *name) {
+    bool defines = (node->kind == NODE_SAMPLE || node->kind == NODE_LET) && node->name == name;
+    for (uint32_t child = 0; !defines && child < node->count; child++)
+        defines = defines_within(node->children[child], name);
+    return defines;
+}
+
+static bool is_plain_index(const Program *program, const Node *index) {
+    return index->kind == NODE_WHOLE ||
+           (index->kind == NODE_NAME && !find_definition(program, index->name, NODE_DATA, NODE_DATA));
+}
+
+bool family_is_looked_up(const Program *program, const Text *name) {
+    for (size_t index = 0; index < program->nodes.count; index++) {
+        const Node *node = program->nodes.items[index];
+        if (node->kind == NODE_INDEX && is_name(node->children[0], name) &&
+            !is_plain_index(program, node->children[1]))
+            return true;
+        bool has_keys = node->kind == NODE_SAMPLE || node->kind == NODE_PLATE || node->kind == NODE_FOR;
+        if (has_keys && gives_levels(program, node->children[0]) && defines_within(node, name))
+            return true;
+    }
+    return false;
+}
+
+/* A name's length says nothing of its values. */
+static size_t count_reads(const Node *node, const Text *name) {
+    size_t count = is_name(node, name);
+    for (uint32_t child = 0; child < node->count && !calls_builtin(node, "len"); child++)
+        count += count_reads(node->children[child], name);
+    return count;
+}
+
+static bool may_have_effects(const Node *node) {
+    bool may = node->kind == NODE_CALL && !calls_builtin(node, NULL);
+    for (uint32_t child = 0; !may && child < node->count; child++)
+        may = may_have_effects(node->children[child]);
+    return may;
+}
+
+/* The expression in which a statement may read the name, if it is the kind of statement that is looked for.
+ */
+typedef const Node *Ending(const Program *program, const Node *statement);
+
+/* Whether every read of the name ends there, perhaps through `let`s. It counts those that do in `*ends`. */
+static bool ends_only_in(const Program *program, const Text *name, Ending *ending, size_t depth,
+                         size_t *ends) {
+    size_t reads = 0;
+    size_t explained = 0;
+    for (size_t index = 0; index < program->nodes.count; index++) {
+        const Node *node = program->nodes.items[index];
+        const Node *end = ending(program, node);
+        reads += is_name(node, name);
+        explained += calls_builtin(node, "len") && node->count == 2 && is_name(node->children[1], name);
+        size_t here = end ? count_reads(end, name) : 0;
+        *ends += here;
+        if (node->kind == NODE_LET && node->name != name && count_reads(node, name)) {
+            if (depth == LONGEST_CHAIN || may_have_effects(node) ||
+                !ends_only_in(program, node->name, ending, depth + 1, ends))
+                return false;
+            here = count_reads(node, name);
+        }
+        explained += here;
+    }
+    return explained == reads;
+}
+
+static const Node *reported_value(const Program *program, const Node *statement) {
+    const Node *body = program->main->body;
+    bool is_last = body->count && statement == body->children[body->count - 1];
+    return is_last && statement->kind == NODE_PURE && !may_have_effects(statement) ? statement : NULL;
+}
+
+bool name_is_only_reported(const Program *program, const Text *name) {
+    size_t ends = 0;
+    return ends_only_in(program, name, reported_value, 0, &ends);
+}
+
+static const Node *observed_value(const Program *program, const Node *statement) {
+    (void)program;
+    return statement->kind == NODE_OBSERVE ? statement->children[0] : NULL;
+}
+
+bool name_is_observed_transformed(const Program *program, const Text *name) {
+    size_t ends = 0;
+    return ends_only_in(program, name, observed_value, 0, &ends) && ends;
+}
