@@ -1,0 +1,98 @@
+/* Predictions, against known answers. */
+#include "expect.h"
+
+static void fit(Shell *shell, const char *model) {
+    shell_write(shell, "m.prob", model);
+    shell_succeed(shell, "prob run m.prob --seed 1 && rm m.prob");
+}
+
+static json_t *predict(Shell *shell, const char *words, const char *account) {
+    json_t *summary =
+        shell_parse(shell, shell_succeed(shell, "prob predict m.trace --seed 2 --json %s", words).out);
+    EXPECT_HAS(json_string_value(json_object_get(summary, "reason")), account);
+    return summary;
+}
+
+static void expect_normal(const json_t *summary, const char *name, double mean, double variance) {
+    expect_mean(summary, name, mean);
+    const json_t *variable = variable_of(summary, name);
+    double ratio = number_at(variable, "sd") / sqrt(variance);
+    cr_expect_leq(fabs(ratio - 1), 4.5 / sqrt(2 * number_at(variable, "ess_tail")), "%s: sd is off by %g",
+                  name, ratio);
+}
+
+Test(predict, groups_are_matched_by_label) {
+    Shell shell = shell_open();
+    fit(&shell,
+        "data g = [0]\ndata y = [3.0]\nsample mu ~ Normal(0, 1)\nsample a[levels(g)] ~ Normal(mu, 1)\n"
+        "plate i in 0..len(g) { observe y[i] ~ Normal(a[g[i]], 1) }\n");
+    json_t *summary = predict(&shell, "--set 'g=[0, 1]'", "kept: mu, a; drawn where the fit has none: a");
+    expect_normal(summary, "y[0]", 2, 5.0 / 3);
+    expect_normal(summary, "y[1]", 1, 8.0 / 3);
+    cr_expect_gt(warning_count(predict(&shell, "--do mu=5", "kept: a")), 0);
+    expect_normal(predict(&shell, "--do mu=5 --fresh a", "afresh: a"), "y[0]", 5, 2);
+    shell_close(&shell);
+}
+
+Test(predict, a_choice_a_row_belongs_to_the_old_rows) {
+    Shell shell = shell_open();
+    fit(&shell, "data x = [0, 0]\ndata y = [4.0, 2.0]\nsample mu ~ Flat()\n"
+                "sample z[0..len(x)] ~ Normal(mu + x, 1)\nobserve y ~ Normal(z, 1)\npure y\n");
+    expect_normal(predict(&shell, "", "kept: mu, z"), "y[0]", 3.5, 1.75);
+    json_t *summary = predict(&shell, "--set 'x=[1, 2, 3]'", "afresh: z; absent from the new data: y");
+    expect_normal(summary, "y[0]", 4, 3);
+    expect_normal(summary, "y[2]", 6, 3);
+    expect_mean(predict(&shell, "--set 'x=[1]' --keep z", "kept: mu, z"), "y[0]", 3.5);
+    shell_succeed(&shell,
+                  "prob verify m.trace --run 3 --threads 1 && prob verify m.trace --run 4 --threads 3");
+    cr_expect_eq(number_at(prob_json(&shell, "summary m.trace"), "run"), 1);
+    shell_close(&shell);
+}
+
+Test(predict, a_state_that_is_carried_on_is_kept) {
+    Shell shell = shell_open();
+    fit(&shell, "data y = [2.0]\nvar level = 0\nfor t in 0..len(y) {\n  sample step ~ Normal(0, 1)\n"
+                "  level += step\n  observe y[t] ~ Normal(level, 1)\n}\n");
+    expect_normal(predict(&shell, "--set 'y=[2, missing]'", "kept: step"), "y[1]", 1, 2.5);
+    shell_close(&shell);
+}
+
+Test(predict, forecasts_start_from_the_real_history) {
+    Shell shell = shell_open();
+    fit(&shell, "data y = [0, 1.0, missing]\nsample d ~ Flat()\n"
+                "for t in 1..len(y) { observe y[t] ~ Normal(y[t - 1] + d, 1) }\n");
+    json_t *summary = predict(&shell, "--set 'y=[0, 10, missing, missing]'", "afresh: y");
+    expect_normal(summary, "y[1]", 1, 2);
+    expect_normal(summary, "y[2]", 11, 2);
+    expect_normal(summary, "y[3]", 12, 6);
+    shell_close(&shell);
+}
+
+Test(predict, absent_names_follow_the_new_sizes) {
+    Shell shell = shell_open();
+    fit(&shell,
+        "data n = 1\ndata y = [[1.0, 1.0]]\ndata w = [1.0, 1.0]\nsample m ~ Flat()\n"
+        "plate i in 0..n { observe y[i] ~ Normal(m, 1) }\nobserve log(w) ~ Normal(zeros(n + 1), 1) as v\n"
+        "sample next ~ Normal(m + n, 1)\n");
+    json_t *summary = predict(&shell, "--set n=3", "afresh: next");
+    expect_normal(summary, "y[2,1]", 1, 1.5);
+    expect_normal(summary, "v[3]", 0, 1);
+    expect_normal(summary, "next", 4, 1.5);
+    shell_close(&shell);
+}
+
+Test(predict, a_table_may_lack_its_observed_column) {
+    Shell shell = shell_open();
+    shell_write(&shell, "old.csv", "X,Y\n1,2\n");
+    shell_write(&shell, "new.csv", "X\n1\n3\n");
+    shell_write(&shell, "m.prob",
+                "data t\nsample b ~ Flat()\nplate r in t { observe r.y ~ Normal(b * r.x, 1) }\n");
+    shell_succeed(&shell, "prob m.prob --data t=old.csv --seed 1");
+    expect_normal(predict(&shell, "--data t=new.csv", "kept: b"), "y[1]", 6, 10);
+    expect_mean(prob_json(&shell, "query m.trace --run 2 'mean(t.y)'"), "result", 4);
+    static const Refusal REFUSALS[] = {{"predict m.trace --keep c", "no such choice"},
+                                       {"predict m.trace --do c=1", "no such choice"},
+                                       {"predict m.trace --run 2", "itself a prediction"}};
+    expect_refusals(&shell, 1, REFUSALS, COUNT_OF(REFUSALS));
+    shell_close(&shell);
+}
