@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from bench import commands, cores, moves, race, smc, spellings, store
+from bench import commands, cores, library, moves, race, smc, spellings, store
 from bench.harness import CLOCKS, Bench, Figure, Options, Skipped, hardware
 from bench.samplers import PEERS
 
 TOPICS: dict[str, Callable[[Bench], Iterator[Figure | Skipped]]] = {
     "race": race.measure,
     "spellings": spellings.measure,
+    "library": library.measure,
     "cores": cores.measure,
     "commands": commands.measure,
     "store": store.measure,

@@ -138,7 +138,6 @@ void capture_function(Resolver *resolver, Node *node, Frame *function);
 bool capture_finish(Resolver *resolver);
 
 /* import.c */
-extern const Source STANDARD_MODULES[]; /* generated from stdlib/, and ended by one with no name */
 /* A copy that the program owns, less any byte order mark; or NULL if it is too large. */
 const Source *import_keep_source(Program *program, Source source, Error *error);
 Module *import_file_module(Resolver *resolver, const char *path);

@@ -51,3 +51,5 @@ EntryKind entry_classify(Source source);
 
 /* The operator as it is written. */
 const char *operator_text(Operator operation);
+
+extern const Source STANDARD_MODULES[]; /* generated from stdlib/, and ended by one with no name */

@@ -3,6 +3,7 @@
 #include "interp/interp.h"
 
 #include <criterion/criterion.h>
+#include <glob.h>
 #include <string.h>
 
 static Buffer read_file(const char *path) {
@@ -54,5 +55,34 @@ Test(reference, states_the_limits) {
             stated = *digit == ',' ? stated : 10 * stated + (*digit - '0');
         cr_expect_eq(stated, LIMITS[index].limit, "the limit on the %s is out of date", LIMITS[index].name);
     }
+    buffer_free(&page);
+}
+
+/* `definition` is what follows `fn `. */
+static void expect_covered(const Buffer *page, const Buffer *scripts, const char *definition) {
+    char text[256];
+    snprintf(text, sizeof text, "\n| `%.*s` | ", (int)(strstr(definition, " {\n") - definition), definition);
+    cr_expect(strstr(page->bytes, text), "docs/stdlib.md has no row%s", text);
+    snprintf(text, sizeof text, "%.*s(", (int)strcspn(definition, "("), definition);
+    cr_expect(strstr(scripts->bytes, text), "no script in tests/language/stdlib calls `%s)`", text);
+}
+
+Test(reference, lists_and_tests_every_library_function) {
+    Buffer page = read_file("docs/stdlib.md");
+    Buffer scripts = {0};
+    glob_t found;
+    cr_assert_eq(glob("tests/language/stdlib/*.prob", 0, NULL, &found), 0);
+    for (size_t index = 0; index < found.gl_pathc; index++) {
+        Buffer script = read_file(found.gl_pathv[index]);
+        buffer_append_string(&scripts, script.bytes);
+        buffer_free(&script);
+    }
+    size_t count = 0;
+    for (const Source *module = STANDARD_MODULES; module->name; module++)
+        for (const char *at = strstr(module->text, "\nfn "); at; at = strstr(at + 1, "\nfn "), count++)
+            expect_covered(&page, &scripts, at + strlen("\nfn "));
+    cr_expect_gt(count, 0);
+    globfree(&found);
+    buffer_free(&scripts);
     buffer_free(&page);
 }

@@ -102,7 +102,7 @@ Test(mistakes, a_nul_does_not_end_the_source) {
 
 Test(mistakes, damaged_programs_parse_or_get_a_place) {
     static const char model[] =
-        "import gp\ndata y, n = 2\nvar t = 0\nfn h(x, k = n) { pure fn(z) => x + t + h(z) }\n"
+        "import decisions\ndata y, n = 2\nvar t = 0\nfn h(x, k = n) { pure fn(z) => x + t + h(z) }\n"
         "for i, v in y {\n if v > 0 { sample s[i] ~ D } else { let s[i] = {v, q: \"é\"}.q }\n"
         " t += [h(w)(1) for w in 0..=i if not w][:, 0]\n}\nobserve y ~ f(s, sd: 1.5) as o\n";
     Random random = random_stream((RandomKey){.seed = 2});

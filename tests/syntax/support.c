@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *const GLOBALS[] = {"a",    "b",  "c",   "d",   "e",    "f",   "g",  "D",     "xs",
-                                      "mean", "sd", "abs", "exp", "sqrt", "sin", "pi", "Normal"};
+static const char *const GLOBALS[] = {"a",    "b",  "c",   "d",   "e",    "f",   "g",   "D",     "xs",
+                                      "mean", "sd", "abs", "exp", "sqrt", "max", "sum", "Normal"};
 
 static const char *const HEADS[] = {
     [NODE_ARRAY] = "array",

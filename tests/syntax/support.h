@@ -12,7 +12,7 @@ typedef struct Parsed {
     bool succeeded;
 } Parsed;
 
-/* The built-ins are a to e, f, g, D, xs, mean and those that the standard modules use. `files` is NULL, or
+/* The built-ins are a to e, f, g, D, xs, mean and a few more. `files` is NULL, or
    pairs of a path and a text that end with NULL. The model's own path is dir/model.prob. */
 Parsed parse_bytes(const char *text, size_t length, const char *const *files);
 Parsed parse_with(const char *text, const char *const *files);
