@@ -37,7 +37,8 @@ static bool check_bounds(Algebra *algebra, const Distribution *self, Error *erro
         error_set(error, NO_SPAN, "%s needs a bound", self->kind->name);
         return kind_hint(self->kind, error);
     }
-    return rule_check_inner(self, inner_of(self), self->kind == &KIND_TRUNCATED, error) &&
+    return custom_check_tails(inner_of(self), error) &&
+           rule_check_inner(self, inner_of(self), self->kind == &KIND_TRUNCATED, error) &&
            (!self->slots[LOWER].type || !self->slots[UPPER].type ||
             rule_check_order(algebra, self, LOWER, error));
 }

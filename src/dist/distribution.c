@@ -261,6 +261,8 @@ bool distribution_select(Algebra *algebra, Real truth, Value chosen, Value other
 static void format_argument(Buffer *text, Value argument) {
     if (argument.type == VALUE_DISTRIBUTION) {
         distribution_format(text, argument.distribution);
+    } else if (custom_is_function(argument)) {
+        buffer_append_string(text, "fn");
     } else if (batch_is_list(argument)) {
         for (size_t index = 0; index < array_length(argument); index++) {
             buffer_append_string(text, index ? ", " : "[");

@@ -1,7 +1,7 @@
 /* What the files of this folder share. A new distribution is one DistributionKind and one line in KINDS. */
 #pragma once
 
-#include "dist/dist.h"
+#include "dist/custom.h"
 #include "math/special.h"
 
 #include <float.h>
@@ -12,12 +12,14 @@
     X(STUDENT_T)                                                                                             \
     X(CAUCHY)                                                                                                \
     X(LAPLACE)                                                                                               \
-    X(LOGISTIC) X(GUMBEL) X(SKEW_NORMAL) X(FLAT) X(HALF_NORMAL) X(HALF_CAUCHY) X(HALF_STUDENT_T)             \
-        X(HALF_FLAT) X(LOG_NORMAL) X(EXPONENTIAL) X(GAMMA) X(INVERSE_GAMMA) X(CHI_SQUARED) X(WEIBULL)        \
-            X(PARETO) X(UNIFORM) X(BETA) X(VON_MISES) X(BERNOULLI) X(BINOMIAL) X(BETA_BINOMIAL) X(POISSON)   \
+    X(LOGISTIC)                                                                                              \
+    X(GUMBEL) X(SKEW_NORMAL) X(FLAT) X(HALF_NORMAL) X(HALF_CAUCHY) X(HALF_STUDENT_T) X(HALF_FLAT)            \
+        X(LOG_NORMAL) X(EXPONENTIAL) X(GAMMA) X(INVERSE_GAMMA) X(CHI_SQUARED) X(WEIBULL) X(PARETO)           \
+            X(UNIFORM) X(BETA) X(VON_MISES) X(BERNOULLI) X(BINOMIAL) X(BETA_BINOMIAL) X(POISSON)             \
                 X(NEGATIVE_BINOMIAL) X(GEOMETRIC) X(CATEGORICAL) X(DISCRETE_UNIFORM) X(ORDERED_LOGISTIC)     \
                     X(MV_NORMAL) X(MV_STUDENT_T) X(DIRICHLET) X(MULTINOMIAL) X(LKJ_CHOLESKY) X(WISHART)      \
-                        X(TRUNCATED) X(CENSORED) X(MIXTURE) X(ZERO_INFLATED) X(ORDERED)
+                        X(TRUNCATED) X(CENSORED) X(MIXTURE) X(ZERO_INFLATED) X(ORDERED) X(CUSTOM)            \
+                            X(CUSTOM_DISCRETE)
 
 #define DECLARE_KIND(NAME) extern const DistributionKind KIND_##NAME;
 KINDS(DECLARE_KIND)
@@ -75,6 +77,7 @@ typedef enum Rule {
     RULE_FLAG,
     RULE_DISTRIBUTION,
     RULE_COMPONENTS,
+    RULE_FUNCTION, /* as custom_function makes it */
     RULE_LABELS,
     RULE_LOCATIONS,
     RULE_CONCENTRATIONS,
@@ -239,6 +242,12 @@ bool rule_check_inner(const Distribution *self, const Distribution *inner, bool 
 bool rule_check_proper(const Distribution *self, const char *lack, Error *error);
 /* Marks the error as a rejection if a random choice entered into the arguments. */
 bool rule_blame(const Distribution *self, Error *error);
+
+/* custom.c */
+
+bool custom_is_function(Value value);
+/* Refuses a distribution that is, or is made of, one that was defined without a CDF. */
+bool custom_check_tails(const Distribution *self, Error *error);
 
 /* distribution.c */
 

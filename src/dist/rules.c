@@ -33,6 +33,7 @@ static const RuleFacts FACTS[] = {
     [RULE_FLAG] = {.wanted = "true or false", "a comparison such as `status == 0` gives a flag"},
     [RULE_DISTRIBUTION] = {.wanted = "a distribution"},
     [RULE_COMPONENTS] = {.wanted = "an array of distributions", NULL, 1},
+    [RULE_FUNCTION] = {.wanted = "a function made with `fn`", NULL, 1},
     [RULE_LABELS] = {.wanted = "an array of distinct texts or numbers", NULL, 1},
     [RULE_LOCATIONS] = {.wanted = "a vector of finite numbers", NULL, 1, RULE_FINITE},
     [RULE_CONCENTRATIONS] = {.wanted = "a vector of positive numbers", POSITIVE_HINT, 1, RULE_POSITIVE},
@@ -266,6 +267,10 @@ static bool check_value(const Check *check, const Path *path, Value value, size_
             return refuse_symbol(check);
         return obeys(check->algebra, rule, value) || refuse_value(check, path, value);
     }
+    if (rule == RULE_FUNCTION || custom_is_function(value))
+        return (rule == RULE_FUNCTION && !axes && custom_is_function(value)) ||
+               refuse(check, path,
+                      custom_is_function(value) ? (Phrase){"a function"} : value_describe(value));
     if (value.type == VALUE_DISTRIBUTION && (rule == RULE_DISTRIBUTION || rule == RULE_COMPONENTS))
         return full_rank(value) == axes + FACTS[rule].rank || refuse_type(check, path, value);
     if (rule == RULE_COMPONENTS && batch_is_list(value))
@@ -316,6 +321,10 @@ bool rule_check_inner(const Distribution *self, const Distribution *inner, bool 
 bool rule_check_proper(const Distribution *self, const char *lack, Error *error) {
     if (!self->event.improper)
         return true;
+    if (custom_is_kind(self->kind)) {
+        error_set(error, NO_SPAN, "this %s has no sampler, so it %s", self->kind->name, lack);
+        return error_hint(error, "give it `draw: fn() => ...`, or `log_cdf: fn(x) => ...`");
+    }
     Buffer text = {0};
     distribution_format(&text, self);
     error_set(error, NO_SPAN, "%s is improper, so it %s", phrase_take(&text).text, lack);

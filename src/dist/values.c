@@ -200,7 +200,9 @@ bool distribution_sample(const Distribution *distribution, Random *random, Value
     double x = scalar_draw(distribution, random);
     if (isnan(x)) {
         error_set(error, NO_SPAN, "this %s leaves nothing to draw", distribution->kind->name);
-        error_hint(error, "the bounds must enclose some of the distribution's mass");
+        error_hint(error, custom_is_kind(distribution->kind)
+                              ? "its `draw:` must give a value in its support, and use valid parameters"
+                              : "the bounds must enclose some of the distribution's mass");
         return rule_blame(distribution, error);
     }
     *draw = write_scalar(distribution, NUMBER(x));
@@ -247,7 +249,8 @@ bool distribution_cumulative(Algebra *algebra, const Distribution *distribution,
                   describe_draw(distribution).text);
         return error_hint(error, "take them of a distribution over single numbers");
     }
-    if (!rule_check_proper(distribution, "has no CDF or quantiles", error))
+    if (!custom_check_tails(distribution, error) ||
+        !rule_check_proper(distribution, "has no CDF or quantiles", error))
         return false;
     if (which == CUMULATIVE_QUANTILE)
         return find_quantile(algebra, distribution, argument, result, error);

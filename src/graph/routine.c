@@ -338,6 +338,8 @@ static Step lower_matrix(Lowering *lowering, const Task *task) {
     step->end_move = step->moves + moves.count;
     free(moves.items);
     size_t passes = type->matrix == MATRIX_CHOLESKY ? type->shape.rows / 3 : type->shape.columns;
+    if (type->matrix == MATRIX_ODE)
+        passes = 200 * (1 + type->shape.columns);
     routine->cost += 40 + (double)sizes.left * (2 + 0.3 * (double)passes);
     return (Step){STEP_MATRIX, .matrix = step};
 }

@@ -53,6 +53,7 @@ static const Builtin BUILTINS[] = {
     FUNCTION("transpose", "X", "the matrix with rows and columns swapped", 1, 1, builtin_transpose, .structural = true),
     FUNCTION("cholesky", "S", "the lower triangular L with L @ transpose(L) equal to S", 1, 1, builtin_cholesky),
     FUNCTION("solve", "A, b", "the vector or matrix x with A @ x equal to b", 2, 2, builtin_solve),
+    FUNCTION("ode", "f, y0, times, options?", "the state at each time, if it starts at `y0` and changes at the rate `f(t, y)`", 3, 4, builtin_ode),
     FUNCTION("levels", "xs", "the distinct values in ascending order", 1, 1, builtin_levels),
     FUNCTION("keys", "xs", "an array's keys, or the names in a record or table", 1, 1, builtin_keys, .structural = true),
     FUNCTION("values", "xs", "the elements without their keys", 1, 1, builtin_values, .structural = true),

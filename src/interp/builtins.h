@@ -10,6 +10,7 @@ typedef struct Invocation {
     const Builtin *builtin;
     const Value *arguments;
     size_t count;
+    const Walker *walker;
 } Invocation;
 
 typedef bool BuiltinFunction(const Invocation *call, Value *result, Error *error);
@@ -36,6 +37,8 @@ BuiltinFunction builtin_len, builtin_concat, builtin_sort, builtin_filled, built
     builtin_values, builtin_keyed, builtin_is_missing;
 /* builtins_matrix.c */
 BuiltinFunction builtin_eye, builtin_diag, builtin_transpose, builtin_cholesky, builtin_solve;
+/* builtins_ode.c */
+BuiltinFunction builtin_ode;
 /* builtins_distribution.c */
 BuiltinFunction builtin_of_distribution;
 

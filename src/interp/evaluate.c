@@ -1,4 +1,5 @@
 /* Expressions whose operands are all evaluated before they act. */
+#include "dist/custom.h"
 #include "interp/builtins.h"
 #include "interp/machine.h"
 
@@ -87,7 +88,8 @@ static bool make_distribution(const Walker *walker, const Node *node, Value *ope
     size_t count = node->count - 1;
     if (count > LOCAL_OPERANDS)
         return error_set(error, NO_SPAN, "too many arguments for `%s`", distribution_kind_name(kind));
-    if (!cells_consume_all(walker, operands + 1, count, error))
+    if (!cells_consume_all(walker, operands + 1, count, error) ||
+        (custom_is_kind(kind) && !record_arguments(walker, node, kind, operands, error)))
         return false;
     for (size_t index = 1; index <= count; index++) {
         const char *linked = linked_label(node, index);
@@ -112,7 +114,7 @@ static bool call_global(const Walker *walker, const Node *node, Value *operands,
     const Builtin *builtin = global_builtin((size_t)operands[0].integer);
     if (!builtin)
         return make_distribution(walker, node, operands, value, error);
-    Invocation call = {walker->world, builtin, operands + 1, node->count - 1};
+    Invocation call = {walker->world, builtin, operands + 1, node->count - 1, walker};
     if (call.count < builtin->fewest || call.count > builtin->most || written_label(node, call.count)) {
         error_set(error, NO_SPAN, "wrong arguments for `%s`", builtin->name);
         return error_hint(error, "write `%s`%s", builtin->signature,

@@ -82,6 +82,7 @@ typedef struct Walker {
     struct Split *split;
     uint32_t steps, sites, open_returns;
     bool has_split;
+    bool is_recording; /* it runs one function for another walker */
 } Walker;
 
 Walker walker_start(World *world);

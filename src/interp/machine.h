@@ -3,6 +3,7 @@
 #pragma once
 
 #include "interp/operators.h"
+#include "math/recipe.h"
 
 typedef enum TaskKind {
     TASK_NODE,
@@ -148,6 +149,21 @@ bool call_closure(Walker *walker, Task *task, Error *error);
 bool step_body(Walker *walker, Task *task, Error *error);
 /* Takes the value. */
 bool call_return(Walker *walker, Value value, Error *error);
+
+/* record_call.c */
+typedef struct RecordedCall {
+    Value function;
+    const char *usage; /* how it should be written */
+    const Value *arguments;
+    size_t count;
+    Handler *handler; /* NULL if it may have no sites */
+} RecordedCall;
+
+/* Walks the call into a recipe that is open inside the walker's algebra. `*result` may be no value. */
+bool record_call(const Walker *outer, Recipe *recipe, RecordedCall call, Value *result, Error *error);
+/* Replaces the functions among the operands of a call to Custom or CustomDiscrete. */
+bool record_arguments(const Walker *walker, const Node *call, const DistributionKind *kind, Value *operands,
+                      Error *error);
 
 /* define.c */
 enum { KEY_LIMIT = 16 }; /* indices of a family */

@@ -122,7 +122,8 @@ bool split_join(Walker *walker, Error *error) {
  * may also come only of a text being a symbol, and is then no requirement. */
 bool split_recover(Walker *walker, const Node *node, const Error *error) {
     if (!walker->split || (error->kind != ERROR_FAULT && error->kind != ERROR_REJECTED) ||
-        walker->steps >= STEP_LIMIT || walker->world->texts.type)
+        walker->steps >= STEP_LIMIT || walker->world->texts.type ||
+        (walker->is_recording && error->kind == ERROR_FAULT))
         return false;
     Algebra *algebra = walker->world->algebra;
     Real taken = algebra->guard;

@@ -4,6 +4,8 @@ MatrixSizes matrix_sizes(MatrixOperation operation, MatrixShape shape) {
     size_t square = shape.rows * shape.rows, block = shape.rows * shape.columns;
     if (operation == MATRIX_PRODUCT)
         return (MatrixSizes){shape.rows * shape.inner, shape.inner * shape.columns, block};
+    if (operation == MATRIX_ODE)
+        return (MatrixSizes){shape.inner, shape.columns, shape.rows};
     if (operation == MATRIX_CHOLESKY)
         return (MatrixSizes){square, 0, square};
     return (MatrixSizes){square, block, block};

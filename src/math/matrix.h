@@ -29,7 +29,7 @@ typedef struct MatrixAdjoints {
     double *left, *right, *result;
 } MatrixAdjoints;
 
-/* These allocate nothing. */
+/* These allocate nothing, but for a differential equation. */
 typedef struct MatrixKernels {
     bool (*evaluate)(const MatrixCall *call);
     /* After a call that held, adds to the operands' adjoints and spoils the result's. A zero adjoint adds

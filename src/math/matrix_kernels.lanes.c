@@ -1,6 +1,7 @@
 /* Each algorithm works along rows, through `dot` and `add_scaled`, which is where the lanes are. */
 #include "math/lanes_sum.h"
 #include "math/matrix.h"
+#include "math/ode.h"
 
 enum { SHORT_ROW = 2 * SUM_WIDTH }; /* below this, scalars are quicker */
 
@@ -228,6 +229,7 @@ static const MatrixKernels algorithms[] = {
     [MATRIX_CHOLESKY] = {cholesky, cholesky_reverse},
     [MATRIX_SOLVE_LOWER] = {solve_lower, solve_lower_reverse},
     [MATRIX_SOLVE] = {solve, solve_reverse},
+    [MATRIX_ODE] = {ode_evaluate, ode_reverse},
 };
 
 static bool evaluate(const MatrixCall *call) {

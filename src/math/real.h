@@ -18,6 +18,7 @@ typedef enum MatrixOperation {
     MATRIX_CHOLESKY,    /* rows x rows, of which the lower triangle is read; its lower factor, zeros above */
     MATRIX_SOLVE_LOWER, /* a lower triangle of rows x rows, rows x columns; rows x columns */
     MATRIX_SOLVE,       /* rows x rows, rows x columns; rows x columns */
+    MATRIX_ODE,         /* `inner` constants, `columns` parameters; `rows` states: see math/ode.h */
 } MatrixOperation;
 
 typedef struct MatrixShape {

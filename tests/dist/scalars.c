@@ -1,4 +1,5 @@
 /* The sampler, density, tails and quantile of each scalar distribution agree with each other. */
+#include "dist/custom.h"
 #include "examples.h"
 #include "expression.h"
 
@@ -170,7 +171,8 @@ Test(kinds, each_has_an_example_and_a_row_in_the_manual) {
         const char *name = distribution_kind_name(kind);
         cr_expect(any_starts_with(SCALARS, COUNT_OF(SCALARS), name) ||
                       any_starts_with(JOINTS, COUNT_OF(JOINTS), name) ||
-                      any_starts_with(improper, COUNT_OF(improper), name),
+                      any_starts_with(improper, COUNT_OF(improper), name) ||
+                      custom_is_kind(kind), /* which needs the walker: see tests/language/custom */
                   "%s has no example", name);
         Buffer row = {0};
         Phrase signature = distribution_kind_signature(kind);

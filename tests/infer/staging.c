@@ -202,3 +202,32 @@ Test(staging, what_has_no_fixed_graph_is_refused_by_name) {
         buffer_free(&source);
     }
 }
+
+Test(staging, recorded_functions_agree_with_the_walker) {
+#define PRIORS "sample a ~ LogNormal(0, 0.5)\nsample b ~ LogNormal(0, 0.5)\n"
+#define TIGHT "relative: 1e-11, absolute: 1e-12"
+    static const char *const sources[] = {
+        PRIORS
+        "fn Kinked(m) {\n"
+        "  pure Custom(fn(x) => log(b) + if x < m then a * log(x) else -b * x, lower: 0, upper: 9 + a)\n"
+        "}\n"
+        "sample c[0..3] ~ Kinked(a)\n"
+        "observe (1..=20) / 5 ~ [Kinked(c[i % 3]) for i in 0..20]",
+        PRIORS "let D = CustomDiscrete(fn(k) => log_prob(Poisson(a * b), k), lower: 0,\n"
+               "                       log_cdf: fn(k) => log_cdf(Poisson(a * b), k))\n"
+               "observe [0, 2, 3] ~ ZeroInflated(0.2, Censored(D, upper: 3))",
+        PRIORS "let f = fn(t, y) => [a * y[0] - y[0] * y[1], y[0] * y[1] - b^2 * y[1] + sin(a * t)^2]\n"
+               "let path = ode(f, [b, 1], [0.5, 0.5, 2, 2 + a], {start: -b, " TIGHT "})\n"
+               "observe ones(4, 2) ~ Normal(path, 1)\npure path",
+        PRIORS "let f = fn(t, y) => {u: -500 * a * (y.u - y.v), v: if y.v > 0 then -b * sqrt(y.v^3) else 0}\n"
+               "factor ode(f, {u: 0, v: a}, [0.1, 1], {stiff: true, " TIGHT "}).u",
+        PRIORS "plate i in 0..6 { factor ode(fn(t, y) => a * i - b * y, 1, [1, 2], {" TIGHT "}) }",
+        "sample w[0..6, 0..6] ~ Normal(0, 1)\n"
+        "factor ode(fn(t, y) => tanh(w @ y), ones(6), [1], {" TIGHT "})",
+        PRIORS "let f = fn(t, y) => log_prob(Custom(fn(x) => -a * x * y - b), t)\n"
+               "factor ode(f, 1, [1], {" TIGHT "})",
+    };
+    for (size_t index = 0; index < COUNT_OF(sources); index++)
+        for (uint64_t seed = 0; seed < 2; seed++)
+            compare(sources[index], PASS_ALL, seed);
+}

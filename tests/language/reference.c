@@ -1,6 +1,7 @@
 /* docs/language.md and the scripts keep up with the built-in names and the limits. */
 #include "infer/recorder.h"
 #include "interp/interp.h"
+#include "math/recipe.h"
 
 #include <criterion/criterion.h>
 #include <glob.h>
@@ -43,6 +44,8 @@ Test(reference, states_the_limits) {
         {"steps in one run", STEP_LIMIT},
         {"sites in one run", SITE_LIMIT},
         {"elements of an array", ARRAY_LENGTH_LIMIT},
+        {"`ode` or a distribution", RECIPE_LINE_LIMIT},
+        {"nesting of such functions", RECIPE_NESTING_LIMIT},
         {"nesting of values", VALUE_DEPTH_LIMIT},
         {"reported address, in bytes", QUANTITY_NAME_LIMIT},
     };
