@@ -43,6 +43,11 @@ for t in 0..len(y) {
   variance = variance * sigma^2 / total + tau^2
 }""",
     ),
+    "a user-defined distribution": (
+        """fn Skewed(m) { pure Custom(fn(v) => (m - v) / sigma - exp((m - v) / sigma) - log(sigma)) }
+plate i in 0..len(y) { observe y[i] ~ Skewed(tau * x[i]) }""",
+        "let z = (tau * x - y) / sigma\nfactor z - exp(z) - log(sigma)",
+    ),
     "a Hilbert-space process": (
         """import gp
 sample length ~ LogNormal(-1, 0.5)

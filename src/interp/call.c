@@ -117,3 +117,24 @@ bool step_body(Walker *walker, Task *task, Error *error) {
     task->state++;
     return walker_schedule(walker, function->body, error);
 }
+
+static bool is_standard(Span span) {
+    const Source *module = STANDARD_MODULES;
+    while (module->name && module != span.source)
+        module++;
+    return module->name;
+}
+
+void call_blame_caller(const Walker *walker, Error *error) {
+    if (!is_standard(error->span) || error->note)
+        return;
+    for (Value frame = walker->frame; frame.type; frame = *frame_caller(frame_of(frame))) {
+        Span call = frame_task(frame_of(frame))->node->span;
+        if (call.source && !is_standard(call)) {
+            error->related = error->span;
+            error->note = "in the standard library";
+            error->span = call;
+            return;
+        }
+    }
+}

@@ -149,6 +149,8 @@ bool call_closure(Walker *walker, Task *task, Error *error);
 bool step_body(Walker *walker, Task *task, Error *error);
 /* Takes the value. */
 bool call_return(Walker *walker, Value value, Error *error);
+/* Moves an error in the standard library to the call that led there, which its reader can change. */
+void call_blame_caller(const Walker *walker, Error *error);
 
 /* record_call.c */
 typedef struct RecordedCall {

@@ -221,6 +221,7 @@ Pause walker_advance(Walker *walker, Site *site, Error *error) {
                                                  : step_body(walker, task, error);
         if (!stepped && !split_recover(walker, node, error)) {
             error_locate(error, node->span);
+            call_blame_caller(walker, error);
             return PAUSE_AT_ERROR;
         }
     }

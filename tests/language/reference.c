@@ -62,12 +62,12 @@ Test(reference, states_the_limits) {
 }
 
 /* `definition` is what follows `fn `. */
-static void expect_covered(const Buffer *page, const Buffer *scripts, const char *definition) {
+static void expect_covered(const Buffer *page, const char *scripts, const char *definition) {
     char text[256];
     snprintf(text, sizeof text, "\n| `%.*s` | ", (int)(strstr(definition, " {\n") - definition), definition);
     cr_expect(strstr(page->bytes, text), "docs/stdlib.md has no row%s", text);
     snprintf(text, sizeof text, "%.*s(", (int)strcspn(definition, "("), definition);
-    cr_expect(strstr(scripts->bytes, text), "no script in tests/language/stdlib calls `%s)`", text);
+    cr_expect(strstr(scripts, text), "no script in tests/language/stdlib calls `%s)`", text);
 }
 
 Test(reference, lists_and_tests_every_library_function) {
@@ -83,7 +83,7 @@ Test(reference, lists_and_tests_every_library_function) {
     size_t count = 0;
     for (const Source *module = STANDARD_MODULES; module->name; module++)
         for (const char *at = strstr(module->text, "\nfn "); at; at = strstr(at + 1, "\nfn "), count++)
-            expect_covered(&page, &scripts, at + strlen("\nfn "));
+            expect_covered(&page, buffer_string(&scripts), at + strlen("\nfn "));
     cr_expect_gt(count, 0);
     globfree(&found);
     buffer_free(&scripts);
