@@ -126,7 +126,7 @@ static bool check_operands(const Words *operands, const Grammar *grammar, Error 
     size_t wanted = 1 + grammar->has_two_operands;
     if (operands->count < wanted && !grammar->operand_is_optional)
         return error_set(error, NO_SPAN, "`prob %s` needs its %s", grammar->name, grammar->operand);
-    if (operands->count <= wanted)
+    if (operands->count <= wanted || grammar->has_many_operands)
         return true;
     error_set(error, NO_SPAN, "`prob %s` takes one %s, but `%s` follows `%s`", grammar->name,
               grammar->operand, operands->items[wanted], operands->items[wanted - 1]);

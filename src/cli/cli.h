@@ -43,6 +43,7 @@ extern const Command COMMAND_RUN, COMMAND_PRIOR, COMMAND_SCORE, COMMAND_CHECK, C
     COMMAND_EXPORT, COMMAND_HELP;
 extern const Command COMMAND_RUNS, COMMAND_VERIFY, COMMAND_RESUME;
 extern const Command COMMAND_REPLAY, COMMAND_QUERY, COMMAND_PREDICT;
+extern const Command COMMAND_LOO, COMMAND_COMPARE;
 /* In the order of the help. It ends with NULL. */
 extern const Command *const COMMANDS[];
 

@@ -23,6 +23,8 @@ static void *watch(void *context) {
 }
 
 void interrupt_watch(Interrupt *interrupt) {
+    if (interrupt->watching)
+        return;
     struct sigaction inherited;
     if (sigaction(SIGINT, NULL, &inherited) || inherited.sa_handler == SIG_IGN)
         return; /* a shell's background job */

@@ -96,6 +96,7 @@ const Option OPTIONS[OPTION_COUNT] = {
     [OPTION_OUT] = {"--out", TAKES_TEXT, "PATH",
                     .help = "the file to write, instead of standard output; for stan-csv, a folder"},
     [OPTION_ONLY] = {"--only", TAKES_TEXTS, "NAME", .help = "show only this quantity or family, in full"},
+    [OPTION_ONLY_OBSERVED] = {"--only", TAKES_TEXTS, "NAME", .help = "count only this observed variable"},
     [OPTION_HDI] = {"--hdi", TAKES_FRACTION, "MASS", "the probability in the highest-density interval",
                     .fallback = "0.94"},
     [OPTION_JSON] = {"--json", TAKES_NOTHING, .help = "print one JSON document"},

@@ -41,6 +41,7 @@ typedef enum OptionName {
     OPTION_FORMAT,
     OPTION_OUT,
     OPTION_ONLY,
+    OPTION_ONLY_OBSERVED,
     OPTION_HDI,
     OPTION_JSON,
     OPTION_COUNT,
@@ -89,7 +90,7 @@ typedef struct Grammar {
     const char *operand; /* such as MODEL */
     bool operand_is_optional;
     bool operand_is_code; /* so it may start with a minus sign */
-    bool has_two_operands;
+    bool has_two_operands, has_many_operands;
     const OptionName *options;
 } Grammar;
 

@@ -1,6 +1,7 @@
 #include "workflow/grid.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 /* A first column that is wider than ROOMY_NAME gives way before any other column is dropped. */
@@ -22,6 +23,12 @@ void grid_end_cell(Grid *grid) {
 
 void grid_cell(Grid *grid, const char *text) {
     buffer_append_string(&grid->text, text);
+    grid_end_cell(grid);
+}
+
+void grid_figure(Grid *grid, int decimals, double figure) {
+    if (!isnan(figure))
+        buffer_format(&grid->text, "%.*f", decimals, figure);
     grid_end_cell(grid);
 }
 

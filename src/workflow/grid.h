@@ -22,6 +22,8 @@ typedef struct Grid {
 /* Cells go row by row. */
 void grid_end_cell(Grid *grid);
 void grid_cell(Grid *grid, const char *text);
+/* With so many decimals, or blank for NaN. */
+void grid_figure(Grid *grid, int decimals, double figure);
 /* Leaves cells blank until the next one is in `column`; column 0 thus ends the row. */
 void grid_skip_to(Grid *grid, size_t column);
 
