@@ -82,7 +82,8 @@ static bool add_variable(Network *network, const Site *site, Value *reply, Error
     if (variable_has_coordinates(&variable)) {
         Constrained choice = wire_coordinates(network, site, &variable);
         *reply = choice.value;
-        log_prob = choice.log_density;
+        log_prob = stage_choice_term(algebra, choice);
+        variable.bounded = choice.log_jacobian.symbol;
     } else {
         network->gate_limit = 0;
         if (!wire_direct(network->world, circuit, site, &variable, reply, &log_prob, error))

@@ -21,6 +21,7 @@ typedef struct Variable {
     const Node *node;
     Value distribution, value; /* frozen, with symbols in them */
     Event event;
+    bool bounded; /* its coordinates are transformed */
     Real guard;
     /* Its inputs are its coordinates, the number of its outcome, or else the scalars of its value. */
     uint32_t first_input, input_count;

@@ -20,6 +20,11 @@ bool stage_refuse(const Site *site, const char *reason, Error *error) {
     return error_mark(error, ERROR_UNSTAGEABLE);
 }
 
+Real stage_choice_term(Algebra *algebra, Constrained choice) {
+    return algebra->omits_jacobians ? real_subtract(algebra, choice.log_density, choice.log_jacobian)
+                                    : choice.log_density;
+}
+
 static bool stage_handle(Handler *self, const Site *site, Value *reply, Error *error) {
     Stage *stage = CONTAINER_OF(self, Stage, handler);
     if (site->kind != SITE_SAMPLE)
@@ -37,7 +42,7 @@ static bool stage_handle(Handler *self, const Site *site, Value *reply, Error *e
         coordinates[index] = graph_input(stage->graph);
     Constrained choice = centring_place(stage->centring, algebra, site, coordinates);
     free(coordinates);
-    graph_add_term(stage->graph, choice.log_density);
+    graph_add_term(stage->graph, stage_choice_term(algebra, choice));
     stage->choice_count++;
     *reply = choice.value;
     return true;

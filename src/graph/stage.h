@@ -24,6 +24,9 @@ Stage stage_pinned_handler(Graph *graph, Handler *pins);
    observation whose support moves with them. */
 bool stage_is_wall(Algebra *algebra, const Site *site, Real log_prob);
 
+/* What a continuous choice adds to the log density. */
+Real stage_choice_term(Algebra *algebra, Constrained choice);
+
 /* An ERROR_UNSTAGEABLE that gives the site's address and then the reason. */
 bool stage_refuse(const Site *site, const char *reason, Error *error);
 #define STAGE_GUARDED "exists only in one arm of a branch on a random choice"

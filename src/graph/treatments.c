@@ -21,7 +21,9 @@ static void find_forward(Network *network) {
     for (size_t id = circuit->gates.count; id > 0; id--) {
         for (; left && network->variables.items[left - 1].end_gate >= id; left--) {
             Variable *variable = &network->variables.items[left - 1];
-            if (!variable->event.improper && !is_read(variable, marks)) {
+            bool sums_to_one = !variable->event.improper &&
+                               !(circuit->algebra.omits_jacobians && variable_has_coordinates(variable));
+            if (sums_to_one && !is_read(variable, marks)) {
                 variable->treatment = TREAT_FORWARD;
                 continue;
             }

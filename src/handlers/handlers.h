@@ -63,6 +63,7 @@ Given given_handler(Lookup *given, Handler *next);
 typedef struct Problem {
     Model model;
     const Choices *forced, *given; /* either may be NULL */
+    bool omits_jacobians;          /* when it is staged */
 } Problem;
 
 /* One thread's means to walk a problem. It must not move once it is open. */

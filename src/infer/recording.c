@@ -28,6 +28,7 @@ static bool record_network(Recording *recording, bool any_size, Error *error) {
     Network *network = recording->network = NEW(Network, 1);
     session_open(&recording->session, recording->problem, &network->circuit.algebra);
     network_open(network, &recording->session.world, &recording->centring, any_size ? 0 : NETWORK_GATE_LIMIT);
+    network->circuit.algebra.omits_jacobians = recording->problem->omits_jacobians;
     bool done = walk(recording, &network->handler, error);
     recording->wall = network->wall;
     return done;
@@ -37,6 +38,7 @@ static bool record_graph(Recording *recording, Error *error) {
     recording->graph = graph_new();
     session_open(&recording->session, recording->problem, graph_algebra(recording->graph));
     Stage stage = stage_handler(recording->graph, &recording->centring);
+    graph_algebra(recording->graph)->omits_jacobians = recording->problem->omits_jacobians;
     bool done = walk(recording, &stage.handler, error);
     recording->choice_count = stage.choice_count;
     recording->wall = stage.wall;

@@ -36,9 +36,10 @@ struct Algebra {
     void (*require)(Algebra *self, Real truth);
     /* May be NULL, and selects then serve. */
     Real (*pick)(Algebra *self, Real index, const Real *options, size_t count);
-    bool fatal;    /* a requirement that fails now is an error, and not just a run without weight */
-    uint32_t site; /* the place in the program that is running */
-    Real guard;    /* the truth of the branches that lead there */
+    bool fatal;           /* a requirement that fails now is an error, and not just a run without weight */
+    bool omits_jacobians; /* so that the mode over the coordinates is that of the choices as written */
+    uint32_t site;        /* the place in the program that is running */
+    Real guard;           /* the truth of the branches that lead there */
 };
 
 static inline Real real_number(double number) {

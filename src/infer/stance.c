@@ -1,0 +1,131 @@
+#include "infer/stance.h"
+
+#include "infer/start.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_STARTS = 20 };
+
+bool stance_open(Stance *stance, const Problem *problem, const Staged *staged, Chain *chain, Error *error) {
+    PlanFacts facts = staged->plan ? plan_facts(staged->plan) : (PlanFacts){0};
+    for (size_t stepped = 0; !staged->plan && stepped < staged->stepped.count; stepped++)
+        facts.input_count += staged->network->variables.items[staged->stepped.items[stepped]].input_count;
+    *stance = (Stance){.staged = staged,
+                       .evaluator = staged->plan ? evaluator_new(staged->plan) : NULL,
+                       .input_count = facts.input_count,
+                       .inputs = NEW(double, 2 * facts.input_count),
+                       .outputs = NEW(double, facts.output_count),
+                       .values = NEW(Value, staged->recording->recorded.values.count)};
+    stance->gradient = stance->inputs + facts.input_count;
+    if (staged->network)
+        state_open(&stance->state, staged);
+    if (staged->plan && !facts.input_count) /* the tables never change */
+        evaluator_outputs(stance->evaluator, stance->inputs, stance->outputs);
+    return judge_open(&stance->judge, problem, chain, error);
+}
+
+void stance_close(Stance *stance) {
+    evaluator_free(stance->evaluator);
+    state_close(&stance->state);
+    judge_close(&stance->judge);
+    free(stance->inputs);
+    free(stance->outputs);
+    free(stance->values);
+}
+
+double stance_evaluate(Stance *stance, const double *position, double *gradient) {
+    size_t bytes = stance->staged->dimension * sizeof *position;
+    stance->judge.chain->gradients++;
+    if (!stance->staged->stepped.count)
+        return evaluator_gradient(stance->evaluator, position, gradient);
+    memmove(stance->inputs, position, bytes);
+    double log_density = evaluator_gradient(stance->evaluator, stance->inputs, stance->gradient);
+    memmove(gradient, stance->gradient, bytes);
+    return log_density;
+}
+
+bool stance_judge(Stance *stance, const double *position, Error *error) {
+    uint32_t site = UNKNOWN_SITE;
+    evaluator_blame(stance->evaluator, &site);
+    if (!stance->staged->network) {
+        Placer placer = placer_at(&stance->staged->recording->centring, position);
+        return judge_point(&stance->judge, site, &placer.chooser, error);
+    }
+    state_write_inputs(&stance->state, TREAT_BY_NUTS, position);
+    return state_judge(&stance->state, &stance->judge, site, error);
+}
+
+void stance_update(Stance *stance) {
+    state_update(&stance->state, stance->staged->live_gates.items, stance->staged->live_gates.count);
+    state_read_inputs(&stance->state, TREAT_BY_STEPS, stance->inputs + stance->staged->dimension);
+}
+
+static bool can_start_at(Stance *stance, const Trace *trace) {
+    const Staged *staged = stance->staged;
+    bool needs_whole_run = staged->stepped.count || !staged->elimination.buckets.count;
+    if ((trace->violations && needs_whole_run) ||
+        !(staged->network ? state_take_trace(&stance->state, trace)
+                          : trace_to_position(trace, &staged->recording->centring, stance->inputs)))
+        return false;
+    if (staged->network) {
+        state_read_inputs(&stance->state, TREAT_BY_NUTS, stance->inputs);
+        stance_update(stance);
+    }
+    if (!staged->dimension)
+        return isfinite(state_log_density(&stance->state));
+    bool finite = isfinite(stance_evaluate(stance, stance->inputs, stance->gradient));
+    for (size_t index = 0; finite && index < staged->dimension; index++)
+        finite = isfinite(stance->gradient[index]);
+    return finite;
+}
+
+/* The first guess stops at the last choice, so that the walker seldom has to go over the data again. */
+static bool search(Stance *stance, RandomKey key, Error *error) {
+    Judge *judge = &stance->judge;
+    if (start_guess(&judge->trace, &judge->session, &judge->origin, key,
+                    stance->staged->recording->choice_count, error) &&
+        can_start_at(stance, &judge->trace))
+        return true;
+    for (; key.update < MOST_STARTS; key.update++) {
+        if (!start_search(&judge->trace, &judge->session, &judge->origin, key, error))
+            return false;
+        if (can_start_at(stance, &judge->trace))
+            return true;
+    }
+    error_set(error, NO_SPAN, "the gradient is not finite at any of %d starting points", MOST_STARTS);
+    return error_hint(
+        error, "look for `sqrt`, `log` or a power at 0, or use `--method mh`, which needs no gradient");
+}
+
+bool stance_find_start(Stance *stance, RandomKey key, Error *error) {
+    bool found = search(stance, key, error);
+    trace_clear(&stance->judge.trace);
+    return found;
+}
+
+bool stance_complete(Stance *stance, const double *position, RandomKey key, bool *valid, Error *error) {
+    if (stance->staged->dimension && stance->staged->elimination.buckets.count)
+        evaluator_outputs(stance->evaluator, position, stance->outputs);
+    stance->judge.chain->attempts++;
+    return state_complete(&stance->state, stance->outputs, key, &stance->judge, valid, error);
+}
+
+Draw stance_draw(Stance *stance, const double *position) {
+    const Recorder *recorded = &stance->staged->recording->recorded;
+    if (stance->staged->network) {
+        state_fill(&stance->state, stance->values);
+    } else {
+        evaluator_outputs(stance->evaluator, position, stance->outputs);
+        staged_fill(stance->staged, stance->outputs, stance->values);
+    }
+    return (Draw){
+        .count = recorded->values.count, .quantities = recorded->quantities.items, .values = stance->values};
+}
+
+bool stance_fail_invalid(const Stance *stance, Error *error) {
+    const Error *rejection = &stance->judge.chain->rejection;
+    error_set(error, rejection->span, "all of %d draws in a row have an invalid parameter: %s",
+              MOST_INVALID_DRAWS, rejection->message);
+    return error_hint(error, "choose priors that keep this parameter in its range");
+}
