@@ -42,6 +42,8 @@ static bool check_together(const OptionValue *options, Error *error) {
     if (tunes_nuts && method != METHOD_AUTO && method != METHOD_NUTS)
         return error_set(error, NO_SPAN, "--target-accept and --max-depth apply to NUTS, not to --method %s",
                          options[OPTION_METHOD].text);
+    if (options[OPTION_FAMILY].given && method != METHOD_VI)
+        return error_set(error, NO_SPAN, "--family applies only to --method vi");
     return invocation_check_size(options[OPTION_CHAINS].whole, options[OPTION_DRAWS].whole, error);
 }
 
@@ -65,6 +67,7 @@ static Settings settings_of(const OptionValue *options, RunKind kind) {
         .particles = options[OPTION_PARTICLES].whole,
         .warmup = options[OPTION_WARMUP].given ? options[OPTION_WARMUP].whole : WARMUP_BY_METHOD,
         .thin = options[OPTION_THIN].given ? options[OPTION_THIN].whole : 1,
+        .family = (NormalFamily)options[OPTION_FAMILY].whole,
         .target_acceptance = options[OPTION_TARGET_ACCEPT].fraction,
         .depth_limit = (unsigned)options[OPTION_MAX_DEPTH].whole,
         .skipped_passes = (unsigned)options[OPTION_WITHOUT].whole,
@@ -108,7 +111,7 @@ const Command COMMAND_RUN = {
                 .options =
                     OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_GIVEN, OPTION_METHOD, OPTION_CHAINS,
                                 OPTION_DRAWS, OPTION_UNTIL_ESS, OPTION_WARMUP, OPTION_THIN, OPTION_PARTICLES,
-                                OPTION_TARGET_ACCEPT, OPTION_MAX_DEPTH, OPTION_WITHOUT, SAMPLING_OPTIONS)},
+OPTION_FAMILY,                                 OPTION_TARGET_ACCEPT, OPTION_MAX_DEPTH, OPTION_WITHOUT, SAMPLING_OPTIONS)},
     .summary = "infer the posterior, store its draws and print a summary",
     .description = "Infers the posterior, adds its draws to a store and prints a summary. It picks a method "
                    "that suits the model and says why. Ctrl-C keeps and summarises the draws so far.",

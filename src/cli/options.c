@@ -55,6 +55,9 @@ const Option OPTIONS[OPTION_COUNT] = {
     [OPTION_PARTICLES] = {"--particles", TAKES_WHOLE, "N",
                           "the weighted draws of a method that has particles, if not as many as suit it",
                           .least = 1, .most = MOST_PARTICLES},
+    [OPTION_FAMILY] = {"--family", TAKES_CHOICE, "NAME",
+                       "the normals that vi fits, where auto is full-rank for up to 100 unknowns", "auto",
+                       .choice = normal_family_name},
     [OPTION_TARGET_ACCEPT] =
         {"--target-accept", TAKES_FRACTION, "P",
          .help = "the acceptance rate that NUTS tunes for, where higher means smaller and safer steps"},

@@ -173,10 +173,17 @@ bool prepare_exact(Sampler *sampler, Warnings *warnings, Error *error) {
                            suits_nuts ? "`--method nuts`" : advice_after_nuts(sampler), error);
 }
 
-bool prepare_nuts(Sampler *sampler, Warnings *warnings, Error *error) {
+bool prepare_gradients(Sampler *sampler, Warnings *warnings, Error *error) {
     if (fit_nuts(sampler, false, error))
-        return accept_staged(sampler, warnings, error) && sampler_recentre(sampler, error);
-    return explain_refusal("NUTS needs a fixed set of continuous choices", advice_after_nuts(sampler), error);
+        return accept_staged(sampler, warnings, error);
+    char needs[64];
+    snprintf(needs, sizeof needs, "`%s` needs a fixed set of continuous choices",
+             method_name(sampler->settings.method));
+    return explain_refusal(needs, advice_after_nuts(sampler), error);
+}
+
+bool prepare_nuts(Sampler *sampler, Warnings *warnings, Error *error) {
+    return prepare_gradients(sampler, warnings, error) && sampler_recentre(sampler, error);
 }
 
 bool prepare_gibbs(Sampler *sampler, Warnings *warnings, Error *error) {

@@ -12,6 +12,9 @@ typedef enum Method {
     METHOD_GIBBS,
     METHOD_EXACT,
     METHOD_SMC,
+    METHOD_VI,
+    METHOD_LAPLACE,
+    METHOD_MAP,
     METHOD_PRIOR,
 } Method;
 
@@ -30,6 +33,12 @@ const char *method_name(Method method);
 /* False if no method has that name. */
 bool method_find(const char *name, Method *method);
 
+/* The normals that `vi` chooses among. */
+typedef enum NormalFamily { FAMILY_BY_SIZE, FAMILY_MEAN_FIELD, FAMILY_FULL_RANK } NormalFamily;
+
+/* NULL after the last. */
+const char *normal_family_name(size_t family);
+
 #define WARMUP_BY_METHOD SIZE_MAX
 
 typedef struct Settings {
@@ -42,6 +51,7 @@ typedef struct Settings {
     double target_acceptance; /* of NUTS; 0 for the default */
     unsigned depth_limit;     /* likewise */
     unsigned skipped_passes;  /* a bit for each, in the order of pass_name */
+    NormalFamily family;
 } Settings;
 
 /* NULL past the last. */

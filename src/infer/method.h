@@ -4,6 +4,7 @@
 #include "infer/infer.h"
 
 typedef struct Enumeration Enumeration;
+typedef struct Approximation Approximation;
 
 struct Sampler {
     const Problem *problem;
@@ -14,6 +15,8 @@ struct Sampler {
     Error refusal;           /* why there is no recording */
     struct Pull *pulls;      /* which the recording borrows */
     Enumeration *enumeration;
+    Approximation *approximation;
+    bool only_plans; /* no chain will run, so nothing need be fitted */
     Findings findings;
     char reason[640];
 };
@@ -46,6 +49,8 @@ bool problem_check_start(const Problem *problem, uint64_t seed, Warnings *warnin
 typedef bool Prepare(Sampler *sampler, Warnings *warnings, Error *error);
 Prepare prepare_automatic, prepare_exact, prepare_nuts, prepare_gibbs, prepare_metropolis;
 unsigned sampler_passes(const Sampler *sampler);
+/* What the methods that follow gradients share. */
+Prepare prepare_gradients;
 /* Stages the recording by the treatments that its choices have now. */
 bool sampler_stage(Sampler *sampler, size_t entry_limit, Error *error);
 struct Network;

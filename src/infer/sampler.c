@@ -1,4 +1,5 @@
 /* The table of methods. */
+#include "infer/approximate/approximate.h"
 #include "infer/method.h"
 #include "infer/nuts/nuts.h"
 #include "infer/smc/smc.h"
@@ -38,6 +39,9 @@ static const MethodEntry METHODS[] = {
     [METHOD_EXACT] = {"exact", 0, prepare_exact, exact_chain, .draws = DRAWS_INDEPENDENT},
     [METHOD_SMC] = {"smc", 0, prepare_smc, smc_chain, .draws = DRAWS_WEIGHTED,
                     .particles = SMC_DEFAULT_PARTICLES, .resamples = true},
+    [METHOD_VI] = {"vi", 0, prepare_variational, approximate_chain, .draws = DRAWS_APPROXIMATE},
+    [METHOD_LAPLACE] = {"laplace", 0, prepare_laplace, approximate_chain, .draws = DRAWS_APPROXIMATE},
+    [METHOD_MAP] = {"map", 0, prepare_map, approximate_chain, .draws = DRAWS_POINT},
     [METHOD_PRIOR] = {"prior", 0, prepare_prior, forward_chain, .draws = DRAWS_INDEPENDENT},
 };
 
@@ -54,6 +58,11 @@ unsigned sampler_passes(const Sampler *sampler) {
 
 const char *method_name(Method method) {
     return METHODS[method].name;
+}
+
+const char *normal_family_name(size_t family) {
+    static const char *const NAMES[] = {"auto", "mean-field", "full-rank"};
+    return family < COUNT_OF(NAMES) ? NAMES[family] : NULL;
 }
 
 DrawKind method_draws(Method method) {
@@ -106,6 +115,7 @@ void sampler_free(Sampler *sampler) {
     recording_free(sampler->recording);
     free(sampler->pulls);
     enumeration_free(sampler->enumeration);
+    approximation_free(sampler->approximation);
     findings_free(&sampler->findings);
     free(sampler);
 }

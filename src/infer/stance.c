@@ -1,6 +1,7 @@
 #include "infer/stance.h"
 
 #include "infer/start.h"
+#include "infer/sweep.h"
 
 #include <math.h>
 #include <string.h>

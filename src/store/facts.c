@@ -42,6 +42,7 @@ static const struct Fact {
     FACT("until_ess", until_ess, FACT_COUNT),
     FACT("particles", settings.particles, FACT_COUNT),
     FACT("skipped_passes", settings.skipped_passes, FACT_COUNT),
+    FACT("family", settings.family, FACT_COUNT),
 };
 
 static Key item_key(int64_t run, const char *name, size_t position) {

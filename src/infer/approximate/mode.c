@@ -1,0 +1,115 @@
+#include "infer/approximate/mode.h"
+
+#include "infer/approximate/curvature.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_CLIMBING_STEPS = 5000, MOST_NEWTON_STEPS = 100, MOST_EDGE_PROBES = 64 };
+/* Up to these dimensions there are many starts, and a Hessian is worth its cost. */
+enum { FEW_COORDINATES = 50, MOST_POLISHED = 500, MANY_STARTS = 8, FEW_STARTS = 3 };
+static const double CLIMBING_SLOPE = 1e-12, LEVEL_SLOPE = 1e-5, SAME_HEIGHT = 1e-3;
+/* A transformed coordinate beyond this is within about 1e-4 of its bound, or beyond 1e4. */
+static const double FAR_OUT = 9;
+
+/* Whether the density holds up as the far-out coordinates from `first` up to `end` go twice as far. */
+static bool levels_off(Terrain *terrain, const Spot *spot, size_t first, size_t end) {
+    size_t dimension = terrain->hill.dimension;
+    Spot probe = spot_new(dimension);
+    memcpy(probe.position, spot->position, dimension * sizeof *probe.position);
+    for (size_t index = first; index < end; index++)
+        probe.position[index] *= fabs(probe.position[index]) > FAR_OUT ? 1.25 : 1;
+    bool holds = terrain_height(terrain, probe.position, probe.gradient) > spot->height - 1e-7;
+    spot_free(&probe);
+    return holds;
+}
+
+/* The dimension if there is none. */
+static size_t find_edge(Terrain *terrain, const Spot *spot) {
+    size_t dimension = terrain->hill.dimension, last = dimension;
+    for (size_t index = 0, probes = 0; index < dimension && probes < MOST_EDGE_PROBES; index++) {
+        if (fabs(spot->position[index]) <= FAR_OUT || spot->scales[index] < 1)
+            continue;
+        probes++;
+        last = index;
+        if (levels_off(terrain, spot, index, index + 1))
+            return index;
+    }
+    return last < dimension && levels_off(terrain, spot, 0, dimension) ? last : dimension;
+}
+
+static void blame_slope(const Owner *owners, size_t dimension, Mode *mode) {
+    const Spot *spot = &mode->spot;
+    double farthest = FAR_OUT, steepest = -1;
+    for (size_t index = 0; index < dimension; index++) {
+        double slope = fabs(spot->gradient[index] * spot->scales[index]);
+        if (owners[index].bounded && fabs(spot->position[index]) > farthest && spot->scales[index] > 1e-3 &&
+            spot->gradient[index] * spot->position[index] > 0) {
+            farthest = fabs(spot->position[index]);
+            mode->ending = ENDING_UNBOUNDED;
+            mode->culprit = owners[index];
+        } else if (mode->ending == ENDING_STALLED && slope > steepest) {
+            steepest = slope;
+            mode->culprit = owners[index];
+        }
+    }
+}
+
+static void classify(Terrain *terrain, Mode *mode) {
+    size_t dimension = terrain->hill.dimension;
+    bool level = isfinite(mode->spot.height) && spot_slope(&mode->spot, dimension) < LEVEL_SLOPE;
+    size_t edge = level ? find_edge(terrain, &mode->spot) : dimension;
+    mode->ending = !level ? ENDING_STALLED : edge < dimension ? ENDING_ON_EDGE : ENDING_AT_PEAK;
+    if (mode->ending == ENDING_AT_PEAK)
+        return;
+    Owner *owners = terrain_owners(terrain, mode->spot.position);
+    if (level)
+        mode->culprit = owners[edge];
+    else
+        blame_slope(owners, dimension, mode);
+    free(owners);
+}
+
+static void climb_from(Terrain *terrain, size_t start, Mode *mode) {
+    Hill *hill = &terrain->hill;
+    if (!terrain_start(terrain, start, mode->spot.position))
+        return;
+    climb(hill, &mode->spot, CLIMBING_SLOPE, MOST_CLIMBING_STEPS);
+    if (hill->dimension <= MOST_POLISHED && isfinite(mode->spot.height))
+        curvature_polish(hill, &mode->spot,
+                         hill->dimension <= FEW_COORDINATES ? MOST_NEWTON_STEPS : MOST_NEWTON_STEPS / 10);
+    classify(terrain, mode);
+}
+
+/* A spike of infinite density is no mode, however high. */
+static bool is_better(const Mode *mode, const Mode *best) {
+    if ((mode->ending == ENDING_UNBOUNDED) != (best->ending == ENDING_UNBOUNDED))
+        return best->ending == ENDING_UNBOUNDED;
+    double gain = mode->spot.height - best->spot.height;
+    return fabs(gain) < SAME_HEIGHT && mode->ending != best->ending ? mode->ending > best->ending : gain > 0;
+}
+
+bool mode_find(Terrain *terrain, Mode *mode) {
+    size_t dimension = terrain->hill.dimension;
+    *mode = (Mode){.spot = spot_new(dimension),
+                   .starts = dimension <= FEW_COORDINATES ? MANY_STARTS : FEW_STARTS};
+    double lowest_peak = INFINITY;
+    for (size_t start = 0; start < mode->starts && !terrain->hill.failed; start++) {
+        Mode found = {.spot = spot_new(dimension)};
+        climb_from(terrain, start, &found);
+        if (found.ending == ENDING_AT_PEAK)
+            lowest_peak = fmin(lowest_peak, found.spot.height);
+        if (found.ending == ENDING_UNBOUNDED) {
+            mode->passed_spike = true;
+            mode->spike = found.culprit;
+        }
+        if (!start || is_better(&found, mode)) {
+            spot_swap(&mode->spot, &found.spot);
+            mode->ending = found.ending;
+            mode->culprit = found.culprit;
+        }
+        spot_free(&found.spot);
+    }
+    mode->has_rival = lowest_peak < mode->spot.height - SAME_HEIGHT;
+    return !terrain->hill.failed;
+}

@@ -1,0 +1,25 @@
+/* The highest mode that several starts lead to. */
+#pragma once
+
+#include "infer/approximate/terrain.h"
+
+/* From the least to the most useful. */
+typedef enum Ending {
+    ENDING_UNBOUNDED, /* the density still rises, far out towards the edge of a choice's range */
+    ENDING_STALLED,   /* at a kink or a wall, or out of steps */
+    ENDING_ON_EDGE,   /* it levels off towards such an edge */
+    ENDING_AT_PEAK,
+} Ending;
+
+typedef struct Mode {
+    Spot spot;
+    Ending ending;
+    Owner culprit; /* of any ending but a peak */
+    size_t starts;
+    bool has_rival;    /* another start ended at a lower peak */
+    bool passed_spike; /* another start was unbounded */
+    Owner spike;
+} Mode;
+
+/* Free its spot even if this fails. */
+bool mode_find(Terrain *terrain, Mode *mode);
