@@ -142,7 +142,8 @@ static bool open_old(Plan *plan, Error *error) {
     for (size_t index = 0; index < recipe.forced.count; index++)
         if (!project_add_choice(project, &plan->old_forced, "--do", recipe.forced.items[index], error))
             return false;
-    plan->old_problem = (Problem){project->problem.model, &plan->old_forced, project->problem.given};
+    plan->old_problem = (Problem){
+        .model = project->problem.model, .forced = &plan->old_forced, .given = project->problem.given};
     plan->old_problem.model.dataset = project->stored;
     probe_open(&plan->probes[FITTED], &plan->old_problem, &plan->draw.choices);
     return load_draw(plan, 0, 1, error) && probe_walk(&plan->probes[FITTED], error);
