@@ -16,7 +16,9 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 # Contraction would make the bits of a result depend on the instruction set.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -pthread -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Werror
-LIBRARIES := -lgsl -lgslcblas -lsleef -lsqlite3 -ljansson -lcsv -lm -pthread
+# Loading libedit and the three libraries under it would slow the start of every command.
+LIBEDIT ?= -Wl,-Bstatic -ledit -ltinfo -lbsd -lmd -Wl,-Bdynamic
+LIBRARIES := -lgsl -lgslcblas -lsleef -lsqlite3 -ljansson -lcsv $(LIBEDIT) -lm -pthread
 
 # Starts a recipe: makes the target's folder, and prints a short line in place of the command.
 step = $(if $(V),,@printf '%-8s %s\n' $(1) $(or $(2),$@) && )mkdir -p $(@D) &&
@@ -84,7 +86,7 @@ $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 $(TEST_SOURCES:%.c=$(BUILD)/%.o): | packages-test
 
 # These suites run the program itself, through $PROB.
-$(filter test-cli test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
+$(filter test-cli test-repl test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
 
 # What includes syntax/token.h needs the token numbers before its first compilation.
 $(filter $(BUILD)/src/syntax/% $(BUILD)/generated/% $(BUILD)/tests/syntax/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \

@@ -26,7 +26,8 @@ typedef struct Invocation {
     Project original; /* the stored problem, where `project` is a changed one */
     Query query;
     Revisit prediction;
-    Chains chains; /* of the prediction, if there is one */
+    Chains chains;             /* of the prediction, if there is one */
+    bool has_reported_failure; /* the command has printed its own errors */
 } Invocation;
 
 enum { MOST_EXAMPLES = 4 };
@@ -42,7 +43,7 @@ typedef struct Command {
 extern const Command COMMAND_RUN, COMMAND_PRIOR, COMMAND_SCORE, COMMAND_CHECK, COMMAND_EVAL, COMMAND_SUMMARY,
     COMMAND_EXPORT, COMMAND_HELP;
 extern const Command COMMAND_RUNS, COMMAND_VERIFY, COMMAND_RESUME;
-extern const Command COMMAND_REPLAY, COMMAND_QUERY, COMMAND_PREDICT;
+extern const Command COMMAND_REPL, COMMAND_REPLAY, COMMAND_QUERY, COMMAND_PREDICT;
 extern const Command COMMAND_LOO, COMMAND_COMPARE;
 /* In the order of the help. It ends with NULL. */
 extern const Command *const COMMANDS[];
@@ -72,5 +73,7 @@ bool invocation_fit(Invocation *call, Fit *fit, Error *error);
 bool invocation_reopen(Invocation *call, Run *run, Error *error);
 void invocation_print_summary(const Invocation *call, const Summary *summary, const Warnings *fresh);
 bool invocation_choose_seed(const Invocation *call, uint64_t *seed, Error *error);
+/* Adds the bindings and interventions among the options. */
+ProjectRequest invocation_request(const Invocation *call, ProjectRequest request);
 Strings invocation_texts(const Invocation *call, OptionName option);
 void invocation_close(Invocation *call);

@@ -14,13 +14,18 @@ void invocation_watch(Invocation *call) {
     interrupt_watch(&call->interrupt);
 }
 
-/* From `run`, unless that is NULL. */
-static bool open_project(Invocation *call, Run *run, ProjectRequest request, Error *error) {
+ProjectRequest invocation_request(const Invocation *call, ProjectRequest request) {
     request.encoding = call->options[OPTION_ENCODING].text;
     request.data = invocation_texts(call, OPTION_DATA);
     request.set = invocation_texts(call, OPTION_SET);
     request.forced = invocation_texts(call, OPTION_DO);
     request.given = invocation_texts(call, OPTION_GIVEN);
+    return request;
+}
+
+/* From `run`, unless that is NULL. */
+static bool open_project(Invocation *call, Run *run, ProjectRequest request, Error *error) {
+    request = invocation_request(call, request);
     if (run ? !project_open_run(&call->project, run, &request, error)
             : !project_open(&call->project, &request, error))
         return false;

@@ -42,7 +42,7 @@ static bool run_command(Invocation *call, const Command *command, char *const *w
 
 static bool dispatch(Invocation *call, char *const *words, Error *error) {
     if (!*words)
-        return run_command(call, &COMMAND_HELP, words, error);
+        return run_command(call, &COMMAND_REPL, words, error);
     if (!strcmp(*words, "--help") || !strcmp(*words, "-h"))
         return run_command(call, &COMMAND_HELP, words + 1, error);
     if (!strcmp(*words, "--version")) {
@@ -76,6 +76,8 @@ int main(int count, char **words) {
         error_print(stderr, "error", &error);
         status = error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAULT;
     }
+    if (call.has_reported_failure)
+        status = EXIT_FAULT;
     invocation_close(&call);
     return call.interrupt.raised ? EXIT_INTERRUPTED : status;
 }

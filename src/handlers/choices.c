@@ -101,6 +101,20 @@ void choices_set(Choices *choices, size_t entry, Value scalar) {
     choices->entries.items[entry].value = scalar;
 }
 
+void choices_move_texts(Choices *choices, Interner *texts) {
+    for (size_t index = 0; index < choices->entries.count; index++) {
+        Value *value = &choices->entries.items[index].value;
+        if (value->type == VALUE_TEXT)
+            value->text = text_intern(texts, value->text->bytes, value->text->length);
+    }
+}
+
+Phrase choices_tidy_name(const char *name) {
+    Buffer tidied = {0};
+    tidy(&tidied, name);
+    return phrase_take(&tidied);
+}
+
 void choices_free(Choices *choices) {
     interner_free(&choices->names);
     free(choices->entries.items);

@@ -17,6 +17,10 @@ bool choices_add(Choices *choices, const char *name, Value value, Error *error);
 size_t choices_entry(Choices *choices, const char *name);
 /* Lookups that are open see the change. No value makes the entry absent. */
 void choices_set(Choices *choices, size_t entry, Value scalar);
+/* Copies the values' texts to `texts`, so that the table outlives its model. */
+void choices_move_texts(Choices *choices, Interner *texts);
+/* A typed name, as addresses are written. */
+Phrase choices_tidy_name(const char *name);
 void choices_free(Choices *choices);
 
 /* One thread's view of a table, which remembers what each address found. */

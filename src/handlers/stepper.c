@@ -19,6 +19,8 @@ void stop_free(Stop *stop) {
 Pause stop_evaluate(const Stop *stop, const Probe *probe, Value *value, Error *error) {
     Walker walker = walker_fork(&stop->walker);
     SiteFigures figures = {0};
+    if (stop->kind == STOP_START) /* so that the data is in scope */
+        walker_advance(&walker, &(Site){0}, &(Error){0});
     if (stop->kind == STOP_SITE) {
         figures = (SiteFigures){stop->site.value, value_real(stop->log_density)};
         walker_resume(&walker, value_retain(stop->reply));
@@ -64,7 +66,7 @@ static Value origin_of(const Distribution *distribution) {
     return value;
 }
 
-static bool choose(Stepper *stepper, const Site *site, Value *reply, Error *error) {
+bool stepper_choose(Stepper *stepper, const Site *site, Value *reply, Error *error) {
     const Direction *direction = &stepper->direction;
     if (site->kind == SITE_SAMPLE && !lookup_site(&stepper->kept, site, reply, error))
         return false;
@@ -80,12 +82,13 @@ static bool decide(Handler *self, const Site *site, Value *reply, Error *error) 
     const Decider *decider = CONTAINER_OF(self, Decider, handler);
     Stop *stop = decider->stop;
     Real log_prob = {0};
-    if (!choose(decider->stepper, site, reply, error))
+    if (!stepper_choose(decider->stepper, site, reply, error))
         return false;
     /* A NaN is a figure to show, and not the end of the walk. */
     if (!site_log_prob(NULL, site, reply->type ? *reply : site->value, &log_prob, error) &&
         !isnan(log_prob.number))
         return false;
+    stop->choices += site->kind == SITE_SAMPLE;
     stop->forced = false;
     stop->simulated = site->kind == SITE_OBSERVE && reply->type;
     stop->site.given = site->given;
@@ -143,31 +146,23 @@ bool stepper_seek(Stepper *stepper, Stop *stop, size_t position, Error *error) {
     return true;
 }
 
-typedef struct Capture {
-    Choices *choices;
-    Interner *texts;
-} Capture;
-
-static void capture_scalar(void *context, const Address *address, Value scalar) {
-    const Capture *capture = context;
+static void capture_scalar(void *choices, const Address *address, Value scalar) {
     Buffer name = {0};
     Error already_there;
     address_format(&name, address);
-    if (scalar.type == VALUE_TEXT)
-        scalar.text = text_intern(capture->texts, scalar.text->bytes, scalar.text->length);
-    choices_add(capture->choices, name.bytes, scalar, &already_there);
+    choices_add(choices, name.bytes, scalar, &already_there);
     buffer_free(&name);
 }
 
-void choices_capture(Choices *choices, Interner *texts, World *world, const Address *address, Value value) {
-    world_visit_scalars(world, address, value, capture_scalar, &(Capture){choices, texts});
+void choices_capture(Choices *choices, World *world, const Address *address, Value value) {
+    world_visit_scalars(world, address, value, capture_scalar, choices);
 }
 
-bool stepper_capture(Stepper *stepper, Choices *choices, Interner *texts, Error *error) {
+bool stepper_capture(Stepper *stepper, Choices *choices, Error *error) {
     Stop stop = stepper_start(stepper);
     while (!stop_is_last(&stop) && stepper_next(stepper, &stop, error))
         if (stop.kind == STOP_SITE && stop.site.kind == SITE_SAMPLE)
-            choices_capture(choices, texts, &stepper->session.world, stop.site.address, stop.site.value);
+            choices_capture(choices, &stepper->session.world, stop.site.address, stop.site.value);
     bool ended = stop_is_last(&stop);
     stop_free(&stop);
     return ended;

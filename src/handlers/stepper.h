@@ -11,6 +11,7 @@ typedef enum StopKind { STOP_START, STOP_SITE, STOP_END, STOP_ERROR } StopKind;
 typedef struct Stop {
     StopKind kind;
     size_t position; /* 0 at the start; sites count from 1, and the end or the error comes after the last */
+    size_t choices;  /* so far, less the forced and the given */
     Walker walker;
     Site site; /* with `value` set for every kind */
     Value reply;
@@ -44,6 +45,9 @@ typedef struct Stepper {
 void stepper_open(Stepper *stepper, const Problem *problem, Direction direction);
 void stepper_close(Stepper *stepper);
 
+/* Answers one site as the direction says. */
+bool stepper_choose(Stepper *stepper, const Site *site, Value *reply, Error *error);
+
 Stop stepper_start(const Stepper *stepper);
 static inline bool stop_is_last(const Stop *stop) {
     return stop->kind == STOP_END || stop->kind == STOP_ERROR;
@@ -53,7 +57,7 @@ static inline bool stop_is_last(const Stop *stop) {
 bool stepper_next(Stepper *stepper, Stop *stop, Error *error);
 bool stepper_seek(Stepper *stepper, Stop *stop, size_t position, Error *error);
 
-/* Adds each choice of the whole run that `choices` lacks. Texts are copied to `texts`. */
-bool stepper_capture(Stepper *stepper, Choices *choices, Interner *texts, Error *error);
+/* Adds each choice of the whole run that `choices` lacks. */
+bool stepper_capture(Stepper *stepper, Choices *choices, Error *error);
 /* Likewise for one choice. */
-void choices_capture(Choices *choices, Interner *texts, World *world, const Address *address, Value value);
+void choices_capture(Choices *choices, World *world, const Address *address, Value value);

@@ -9,8 +9,7 @@ typedef struct Assignment {
     const char *right;
 } Assignment;
 
-/* The first `=` outside brackets, since a key may hold one. */
-static const char *find_equals(const char *text) {
+const char *project_find_equals(const char *text) {
     for (size_t depth = 0; *text; text++) {
         if (*text == '=' && !depth)
             return text;
@@ -21,7 +20,7 @@ static const char *find_equals(const char *text) {
 }
 
 static bool split(Project *project, const char *option, const char *text, Assignment *parts, Error *error) {
-    const char *equals = find_equals(text);
+    const char *equals = project_find_equals(text);
     const char *start = text + strspn(text, " ");
     if (!equals || equals == start || !equals[1]) {
         error_set(error, NO_SPAN, "%s needs a name, `=` and a value, but got `%s`", option, text);
@@ -99,7 +98,7 @@ bool project_add_choice(Project *project, Choices *choices, const char *option, 
 
 /* A file's name may hold `=` too. */
 static bool names_a_file(const char *text) {
-    return !find_equals(text) || text[strcspn(text, "/=[")] == '/' || !access(text, F_OK);
+    return !project_find_equals(text) || text[strcspn(text, "/=[")] == '/' || !access(text, F_OK);
 }
 
 bool project_add_choices(Project *project, Choices *choices, const char *option, const char *text,
@@ -221,7 +220,7 @@ static void declare_names(Buffer *text, Strings bindings) {
     for (size_t index = 0; index < bindings.count; index++) {
         const char *binding = bindings.items[index];
         if (!names_a_file(binding))
-            buffer_format(text, "data %.*s; ", (int)(find_equals(binding) - binding), binding);
+            buffer_format(text, "data %.*s; ", (int)(project_find_equals(binding) - binding), binding);
     }
 }
 
@@ -304,7 +303,7 @@ bool project_parse_variant(Project *project, Program *program, const Buffer *tex
 }
 
 static bool assigns_any(const char *assignment, Strings others) {
-    size_t length = (size_t)(find_equals(assignment) - assignment) + 1;
+    size_t length = (size_t)(project_find_equals(assignment) - assignment) + 1;
     for (size_t index = 0; index < others.count; index++)
         if (!strncmp(assignment, others.items[index], length))
             return true;
@@ -317,7 +316,8 @@ static Strings join_interventions(Project *project, Strings stored, Strings adde
     size_t count = 0;
     for (size_t index = 0; index < stored.count; index++) {
         const char *text = stored.items[index];
-        if (!find_equals(text) || (!assigns_any(text, changes->forced) && !assigns_any(text, changes->given)))
+        if (!project_find_equals(text) ||
+            (!assigns_any(text, changes->forced) && !assigns_any(text, changes->given)))
             items[count++] = text;
     }
     for (size_t index = 0; index < added.count; index++)

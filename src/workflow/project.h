@@ -43,6 +43,8 @@ bool project_binds_anew(const Project *project, const Text *name);
 bool project_parse_variant(Project *project, Program *program, const Buffer *text, Error *error);
 void project_close(Project *project);
 
+/* The first `=` outside brackets, since a key may hold one; or NULL. */
+const char *project_find_equals(const char *text);
 /* Adds ADDRESS=EXPR to `choices`. `option` is how the user gave it, such as "--at". */
 bool project_add_choice(Project *project, Choices *choices, const char *option, const char *assignment,
                         Error *error);

@@ -1,29 +1,10 @@
 /* What happens only at a terminal: the progress bar, Ctrl-C, and tables that fit. */
+#include "../support/pty.h"
 #include "expect.h"
 
-#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
-
-static int open_terminal(unsigned short columns) {
-    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
-    cr_assert(terminal >= 0 && !grantpt(terminal) && !unlockpt(terminal));
-    cr_assert_eq(ioctl(terminal, TIOCSWINSZ, &(struct winsize){.ws_row = 24, .ws_col = columns}), 0);
-    return terminal;
-}
-
-/* Until the screen holds `awaited`, or if that is NULL, until the program has ended. */
-static void read_screen(int terminal, Buffer *screen, const char *awaited) {
-    char bytes[512];
-    while (!awaited || !strstr(buffer_string(screen), awaited)) {
-        ssize_t length = read(terminal, bytes, sizeof bytes);
-        if (length <= 0)
-            return;
-        buffer_append(screen, bytes, (size_t)length);
-    }
-}
 
 Test(terminal, a_long_run_shows_a_bar_and_ctrl_c_keeps_its_draws, .timeout = 60) {
     Shell shell = shell_open();

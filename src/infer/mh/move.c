@@ -9,12 +9,12 @@ static const double REFRESH_SHARE = 0.15;
 
 typedef struct Retrace {
     Chooser chooser;
-    const Mover *mover;
+    Mover *mover;
     RandomKey key;
     size_t changed;
     Value walked; /* no value if the changed choice is redrawn */
     bool refreshes, redrew_others;
-    double log_ratio;
+    double log_ratio, log_prior_change;
 } Retrace;
 
 static bool same_content(Value left, Value right) {
@@ -73,7 +73,10 @@ static bool retrace_choose(Chooser *self, const Site *site, TraceChoice *choice,
                             : !can_keep(retrace, old->distribution, site_distribution(site)))) {
         Random random = address_stream(retrace->key, site->address);
         retrace->redrew_others |= old && !is_changed;
-        return distribution_sample(site->distribution, &random, &choice->value, error);
+        bool drawn = distribution_sample(site->distribution, &random, &choice->value, error);
+        if (is_changed)
+            value_replace(&retrace->mover->offered, value_retain(choice->value));
+        return drawn;
     }
     Value value = is_changed ? retrace->walked : old->value;
     Real log_prob = {0};
@@ -82,6 +85,7 @@ static bool retrace_choose(Chooser *self, const Site *site, TraceChoice *choice,
     choice->value = value_retain(value);
     choice->log_prob = log_prob.number;
     retrace->log_ratio += log_prob.number - old->log_prob;
+    retrace->log_prior_change += log_prob.number - old->log_prob;
     return true;
 }
 
@@ -120,6 +124,8 @@ void mover_close(Mover *mover) {
     walker_free(&mover->origin);
     free(mover->positions.items);
     tunings_free(&mover->tunings);
+    value_release(mover->former);
+    value_release(mover->offered);
 }
 
 static size_t count_favoured(const Mover *mover, size_t count) {
@@ -145,13 +151,19 @@ static bool weigh(Mover *mover, Retrace *retrace, Move *move, Error *error) {
     bool ran = trace_run(proposed, mover->session, &current->choices.items[retrace->changed].before,
                          &retrace->chooser, error);
     move->rejected_as_invalid = !ran && error->kind == ERROR_REJECTED;
-    if (!ran || proposed->violations)
+    move->log_prior_change = retrace->log_prior_change;
+    if (!ran || proposed->violations) {
         retrace->log_ratio = -INFINITY;
-    else
-        retrace->log_ratio +=
-            trace_log_likelihood_from(proposed, 0) - trace_log_likelihood_from(current, retrace->changed) +
+        move->log_likelihood_change = isfinite(move->log_prior_change) ? -INFINITY : 0;
+    } else {
+        double picking =
             log(chance_of_picking(mover, retrace->changed, retrace->changed + proposed->choices.count) /
                 chance_of_picking(mover, retrace->changed, current->choices.count));
+        move->log_likelihood_change =
+            trace_log_likelihood_from(proposed, 0) - trace_log_likelihood_from(current, retrace->changed);
+        move->log_correction += picking;
+        retrace->log_ratio += move->log_likelihood_change + picking;
+    }
     return ran || move->rejected_as_invalid;
 }
 
@@ -171,9 +183,15 @@ bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *err
     if (!proposal.redraws)
         proposal_walk(&proposal, distribution, choice->value, &random);
     retrace.walked = proposal.value;
-    retrace.log_ratio = proposal.log_correction;
+    retrace.log_ratio = move->log_correction = proposal.log_correction;
+    move->address = choice->address;
+    move->redraws = proposal.redraws;
+    value_replace(&mover->former, value_retain(choice->value));
+    value_replace(&mover->offered, proposal.value);
     bool weighed = !isfinite(retrace.log_ratio) || weigh(mover, &retrace, move, error);
-    value_release(proposal.value);
+    move->former = mover->former;
+    move->proposed = mover->offered;
+    move->log_ratio = retrace.log_ratio;
     if (!weighed)
         return false;
     move->acceptance = retrace.log_ratio >= 0 ? 1 : isnan(retrace.log_ratio) ? 0 : exp(retrace.log_ratio);

@@ -16,14 +16,20 @@ typedef struct Mover {
     Trace current, proposed;
     VECTOR(uint32_t) positions; /* by address id: where to look in the current trace */
     Tunings tunings;
-    size_t weight_limit; /* as a Chooser's: the target is then the runs cut off there */
-    size_t favoured;     /* if not 0, half the moves change one of this many first choices */
+    size_t weight_limit;   /* as a Chooser's: the target is then the runs cut off there */
+    size_t favoured;       /* if not 0, half the moves change one of this many first choices */
+    Value former, offered; /* of the last move */
 } Mover;
 
 typedef struct Move {
     double acceptance; /* the probability that it had */
     bool rejected_as_invalid, accepted;
     size_t changed; /* the position of the choice */
+    const Address *address;
+    Value former, proposed; /* borrowed until the next move; no proposal if a walk left the support */
+    bool redraws;
+    /* The ratio and its parts. The correction is for the Jacobian and the chance of picking the choice. */
+    double log_ratio, log_likelihood_change, log_prior_change, log_correction;
 } Move;
 
 /* Call it whenever the current trace has been set from outside. It runs that again, and forks at each choice.

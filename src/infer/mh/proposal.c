@@ -111,11 +111,14 @@ Proposal proposal_plan(Tunings *tunings, const Address *address, Event event, Ra
     size_t coordinate = random_below(random, proposal_coordinates(event));
     const Tuning *tuning = find_tuning(tunings, address->hash, coordinate);
     Proposal proposal = {.coordinate = coordinate, .tuning = (size_t)(tuning - tunings->all.items)};
-    double redraw_share =
-        event.improper ? 0 : fmin(fmax(tuning->redraw_acceptance, FEWEST_REDRAWS), MOST_REDRAWS);
+    double redraw_share = event.improper || tunings->fixed_step
+                              ? 0
+                              : fmin(fmax(tuning->redraw_acceptance, FEWEST_REDRAWS), MOST_REDRAWS);
     proposal.redraws =
         event.has_atoms || (!event.discrete && !event.free_count) || random_uniform(random) < redraw_share;
-    if (!proposal.redraws) {
+    if (!proposal.redraws && tunings->fixed_step) {
+        proposal.step = tunings->fixed_step * random_normal(random);
+    } else if (!proposal.redraws) {
         proposal.step = exp(tuning->log_step) * random_normal(random);
         proposal.step *= random_uniform(random) < LONG_STEP_SHARE ? LONG_STEP : 1;
     }

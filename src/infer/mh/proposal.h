@@ -13,7 +13,8 @@ typedef struct Tuning {
 typedef struct Tunings {
     Interner index;
     VECTOR(Tuning) all;
-    size_t next; /* a sweep asks for them in order, which spares the index its cache misses */
+    size_t next;       /* a sweep asks for them in order, which spares the index its cache misses */
+    double fixed_step; /* if not 0, every choice that can walk does so, with this step */
 } Tunings;
 
 void tunings_free(Tunings *tunings);
