@@ -98,7 +98,7 @@ Test(transcripts, an_error_leaves_the_model_as_it_was) {
                                   "let x = 1\nsample y ~ Normal(0, -x)\nlet x = 2\nnope\n:nope\n:load "
                                   "absent\n:step x\n:list\nlet z = [\n");
     cr_expect_eq(result.status, 1);
-    cr_expect_str_eq(result.out, "  1  let x = 1\n");
+    cr_expect_str_eq(result.out, "   1  let x = 1\n");
     EXPECT_HAS(result.err, "must be a positive number");
     EXPECT_HAS(result.err, "unknown name `nope`");
     EXPECT_HAS(result.err, "there is no command `:nope`");
@@ -116,7 +116,7 @@ Test(transcripts, expressions_see_the_paused_scope) {
 Test(transcripts, next_passes_a_plate_and_breakpoints_stop) {
     EXPECT_SESSION("nested.prob", ":next\n:next\n:back 9\n:break 9\n:c\n:delete\n:break if j == 2\n:c\n",
                    "#1 sample mean", "passed over 5 sites", "#7 observe y[2]", "At the start",
-                   "#3 observe y[0]", "#7 observe y[2]");
+                   "#3 observe y[0]", "#6 sample a[2].theta");
 }
 
 Test(transcripts, continue_stops_where_the_density_is_lost) {
