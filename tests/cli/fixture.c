@@ -35,3 +35,37 @@ Test(fixture, gives_back_every_bit_and_summarises) {
     shell_succeed(&shell, "prob examples/coin.prob --store runs.store && prob verify runs.store --run 4");
     shell_close(&shell);
 }
+
+static double as_number(const json_t *value) {
+    return json_is_boolean(value) ? json_is_true(value) : json_number_value(value);
+}
+
+/* Each choice that the replay meets has the recorded value, and it meets every one that was recorded. */
+static void expect_replayed(Shell *shell, json_t *variables, int run, size_t chain, size_t draw) {
+    ShellResult result = shell_succeed(shell, "prob replay runs.store --run %d --chain %zu --draw %zu --json",
+                                       run, chain, draw);
+    json_t *replay = shell_parse(shell, result.out);
+    cr_expect(isfinite(number_at(replay, "log_joint")));
+    const char *name = NULL;
+    json_t *chains = NULL;
+    json_object_foreach(variables, name, chains) {
+        json_t *recorded = json_array_get(json_array_get(chains, chain), draw);
+        json_t *site = json_object_get(json_object_get(replay, "sites"), name);
+        if (json_is_string(recorded)) /* the `pure` value is no site */
+            continue;
+        cr_assert_eq(!site, json_is_null(recorded), "%s in run %d", name, run);
+        cr_expect(!site || as_number(json_object_get(site, "value")) == as_number(recorded), "%s in run %d",
+                  name, run);
+    }
+}
+
+Test(fixture, replays_every_draw, .timeout = 120) {
+    Shell shell = open_fixture();
+    for (int run = 1; run <= RUNS; run++) {
+        json_t *variables = json_object_get(recorded_export(&shell, run), "variables");
+        for (size_t chain = 0; chain < CHAINS; chain++)
+            for (size_t draw = 0; draw < DRAWS; draw++)
+                expect_replayed(&shell, variables, run, chain, draw);
+    }
+    shell_close(&shell);
+}
