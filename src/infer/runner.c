@@ -181,6 +181,7 @@ static void run_chain(Team *team, size_t index, Band *band) {
     if (should_stop(&task))
         return;
     if (runner->lengths && !runner->lengths[index]) {
+        task.last_step = 0;
         conclude(&task, NULL);
         return;
     }

@@ -79,12 +79,24 @@ static bool *find_kept(const Run *fit, Strings fresh) {
     return kept;
 }
 
+static void warn_if_partial(Project *project, const RunFacts *fit) {
+    if (fit->complete)
+        return;
+    Error warning;
+    error_set(&warning, NO_SPAN, "run %" PRId64 " is partial, so its prediction is too", fit->number);
+    error_hint(&warning,
+               "finish it with `prob resume` and --run %" PRId64 " before you resume the prediction",
+               fit->number);
+    VECTOR_PUSH(project->warnings, warning);
+}
+
 bool predict_prepare(Revisit *revisit, Project *project, Run *fit, Strings fresh, uint64_t seed,
                      Error *error) {
     *revisit = (Revisit){project->problem, run_facts(fit)->settings, make, .answer = answer};
     revisit->settings.seed = seed;
     revisit->settings.warmup = 0;
     revisit->settings.thin = 1;
+    warn_if_partial(project, run_facts(fit));
     bool *kept = find_kept(fit, fresh);
     bool filled = revisit_fill(revisit, project, fit, kept, error);
     free(kept);

@@ -71,6 +71,32 @@ Test(resume, ctrl_c_leaves_a_partial_run_that_one_process_at_a_time_may_finish) 
     shell_close(&shell);
 }
 
+Test(resume, a_run_whose_last_chain_never_began_is_verified_and_predicted_from) {
+    Shell shell = shell_open();
+    pid_t process = shell_start(
+        &shell, "exec prob " REGRESSION " --chains 2 --threads 1 --thin 1000 --draws 1e7 >told 2>&1", NULL);
+    await_run(&shell, "regression.trace");
+    kill(process, SIGINT);
+    cr_expect_eq(shell_finish(&shell, process).status, 130);
+    expect_verified(&shell, "regression.trace");
+    EXPECT_HAS(shell_succeed(&shell, "prob predict regression.trace").err, "run 1 is partial");
+    expect_verified(&shell, "regression.trace --run 2");
+    shell_close(&shell);
+}
+
+Test(resume, particles_and_predictions_are_not_extended) {
+    Shell shell = shell_open();
+    shell_succeed(&shell, "prob examples/coin.prob --method smc && prob examples/coin.prob && "
+                          "prob predict coin.trace && cp coin.trace copy");
+    const Refusal refusals[] = {{"resume coin.trace --run 1 --draws 1e6", "cannot be extended"},
+                                {"resume coin.trace --run 1 --until-ess 1e6", "cannot be extended"},
+                                {"resume coin.trace --run 3 --draws 2000", "extend the fit"},
+                                {"resume coin.trace --run 3 --until-ess 9000", "extend the fit"}};
+    expect_refusals(&shell, 2, refusals, COUNT_OF(refusals));
+    shell_succeed(&shell, "cmp coin.trace copy");
+    shell_close(&shell);
+}
+
 static double least_ess(const json_t *summary) {
     double least = INFINITY;
     const char *name = NULL;
