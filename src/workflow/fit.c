@@ -212,11 +212,12 @@ static Run *fit_once(Store *store, const Fit *fit, const char *remark, Warnings 
     return recorded ? run_open(store, facts->number, error) : NULL;
 }
 
-/* Smaller steps cure a few divergences. Very many come from a wall in the density, which they do not. */
+/* Smaller steps cure a few divergences. Very many come from a wall in the density, which they do not.
+   Borrowed chains go over stored draws, and only repeat their divergences. */
 static bool deserves_care(const Fit *fit, const RunFacts *facts) {
     bool extended = fit->resumed && run_facts(fit->resumed)->complete;
-    return !extended && facts->complete && facts->settings.target_acceptance == 0 && facts->divergences &&
-           (double)facts->divergences < MOST_CURABLE * (double)facts->total_draws;
+    return !extended && !fit->chains && facts->complete && facts->settings.target_acceptance == 0 &&
+           facts->divergences && (double)facts->divergences < MOST_CURABLE * (double)facts->total_draws;
 }
 
 Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {

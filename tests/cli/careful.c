@@ -22,3 +22,21 @@ Test(careful, a_step_that_the_user_chose_is_left_alone) {
     EXPECT_HAS(result.err, "Stored as run 1 ");
     shell_close(&shell);
 }
+
+Test(careful, a_prediction_is_not_made_twice) {
+    Shell shell = shell_open();
+    shell_write(&shell, "m.prob", STIFF);
+    shell_succeed(&shell, "prob m.prob --seed 1");
+    EXPECT_HAS(shell_succeed(&shell, "prob predict m.trace --run 1").err, "Stored as run 3 ");
+    shell_close(&shell);
+}
+
+Test(careful, the_second_run_is_extended_and_brings_no_third) {
+    Shell shell = shell_open();
+    shell_write(&shell, "m.prob", STIFF);
+    shell_succeed(&shell, "prob m.prob --seed 1 && rm m.prob");
+    EXPECT_HAS(shell_succeed(&shell, "prob resume m.trace --draws 1200").err, "Stored as run 2 ");
+    EXPECT_HAS(shell_succeed(&shell, "prob resume m.trace --run 1 --draws 1200").err, "Stored as run 1 ");
+    shell_succeed(&shell, "prob verify m.trace --run 1 && prob verify m.trace --run 2");
+    shell_close(&shell);
+}
