@@ -38,7 +38,8 @@ static const char *const QUERIES[QUERY_COUNT] = {
          " AND (draw, position) <= (?, ?) ORDER BY draw DESC, position DESC LIMIT 1"),
     [QUERY_CUT] = "DELETE FROM parts WHERE run = ? AND name = ? AND chain = ? AND (draw, position) >= (?, ?)",
     [QUERY_ADD] = "INSERT INTO runs(kind) VALUES (?)",
-    [QUERY_FIND] = "SELECT number FROM runs WHERE ? IN (0, number) ORDER BY kind = 'fit' DESC, number DESC",
+    [QUERY_FIND] = "SELECT number FROM runs WHERE ? IN (0, number)"
+                   " ORDER BY kind = 'fit' DESC, kind = 'prior' DESC, number DESC",
     [QUERY_LIST] = "SELECT number FROM runs ORDER BY number",
 };
 
