@@ -118,8 +118,12 @@ static bool draw_another(Probe *probe, const Site *site, Value former, Value *re
         if (!draw_at(probe, site, reply, error))
             return false;
         if (value_is_object(*reply) || !former.type || value_is_object(former))
-            break;
+            return true;
     }
+    if (former.type == VALUE_BOOLEAN) /* the other value may be too rare to be drawn */
+        *reply = value_boolean(!former.integer);
+    else if (former.type == VALUE_INTEGER && !value_compare(*reply, former))
+        *reply = value_integer(former.integer > 0 ? former.integer - 1 : former.integer + 1);
     return true;
 }
 

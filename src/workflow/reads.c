@@ -28,10 +28,19 @@ bool program_defines(const Program *program, const Text *name) {
            find_definition(program, name, NODE_FUNCTION, NODE_FUNCTION);
 }
 
+/* What a `let` makes of a name; any other expression stands for itself. */
+static const Node *unfold(const Program *program, const Node *node) {
+    for (size_t depth = 0; depth < LONGEST_CHAIN && node->kind == NODE_NAME; depth++) {
+        const Node *definition = find_definition(program, node->name, NODE_LET, NODE_LET);
+        if (!definition)
+            break;
+        node = definition->children[definition->count - 1];
+    }
+    return node;
+}
+
 static bool gives_levels(const Program *program, const Node *node) {
-    const Node *definition =
-        node->kind == NODE_NAME ? find_definition(program, node->name, NODE_LET, NODE_LET) : NULL;
-    return calls_builtin(definition ? definition->children[definition->count - 1] : node, "levels");
+    return calls_builtin(unfold(program, node), "levels");
 }
 
 static bool defines_within(const Node *node, const Text *name) {
@@ -41,9 +50,30 @@ static bool defines_within(const Node *node, const Text *name) {
     return defines;
 }
 
+static bool is_operator(const Node *node, Operator operation) {
+    return node->kind == NODE_OPERATOR && node->operation == operation;
+}
+
+/* As `g` is in `plate i, g in group`, and `i` is not in `plate i in 0..n`. */
+static bool is_item_of_data(const Program *program, const Node *name) {
+    for (size_t index = 0; index < program->nodes.count; index++) {
+        const Node *node = program->nodes.items[index];
+        bool loops = node->kind == NODE_PLATE || node->kind == NODE_FOR || node->kind == NODE_COMPREHENSION;
+        if (!loops || node->loop.item_name != name->name)
+            continue;
+        const Node *items = unfold(program, node->children[0]);
+        if (!is_operator(items, OPERATOR_RANGE) && !is_operator(items, OPERATOR_RANGE_INCLUSIVE) &&
+            !calls_builtin(items, "keys"))
+            return true;
+    }
+    return false;
+}
+
 static bool is_plain_index(const Program *program, const Node *index) {
+    index = unfold(program, index);
     return index->kind == NODE_WHOLE ||
-           (index->kind == NODE_NAME && !find_definition(program, index->name, NODE_DATA, NODE_DATA));
+           (index->kind == NODE_NAME && !find_definition(program, index->name, NODE_DATA, NODE_DATA) &&
+            !is_item_of_data(program, index));
 }
 
 bool family_is_looked_up(const Program *program, const Text *name) {
@@ -51,6 +81,8 @@ bool family_is_looked_up(const Program *program, const Text *name) {
         const Node *node = program->nodes.items[index];
         if (node->kind == NODE_INDEX && is_name(node->children[0], name) &&
             !is_plain_index(program, node->children[1]))
+            return true;
+        if (is_operator(node, OPERATOR_PRODUCT) && is_name(node->children[1], name))
             return true;
         bool has_keys = node->kind == NODE_SAMPLE || node->kind == NODE_PLATE || node->kind == NODE_FOR;
         if (has_keys && gives_levels(program, node->children[0]) && defines_within(node, name))

@@ -6,7 +6,7 @@
 
 /* Whether a statement defines this name. */
 bool program_defines(const Program *program, const Text *name);
-/* Whether the family is keyed by `levels`, or read at a computed index, as in `a[group[i]]` or `x[t - 1]`. */
+/* Whether the family is keyed by `levels`, or read as in `a[group[i]]`, `x[t - 1]` or `X @ b`. */
 bool family_is_looked_up(const Program *program, const Text *name);
 /* Whether the name can reach nothing but the model's result. */
 bool name_is_only_reported(const Program *program, const Text *name);

@@ -96,3 +96,38 @@ Test(predict, a_table_may_lack_its_observed_column) {
     expect_refusals(&shell, 1, REFUSALS, COUNT_OF(REFUSALS));
     shell_close(&shell);
 }
+
+/* With one row a group, no move tells a group's effect from a row's. */
+Test(predict, what_is_looked_up_is_kept_though_each_row_has_its_own) {
+    static const char *const LIKELIHOODS[] = {
+        "plate i, k in g { observe y[i] ~ Normal(a[k], 1) }",
+        "plate i in 0..len(g) {\n  let k = g[i]\n  observe y[i] ~ Normal(a[k], 1)\n}",
+        "observe y ~ Normal(eye(len(g)) @ a, 1)"};
+    for (size_t index = 0; index < COUNT_OF(LIKELIHOODS); index++) {
+        Shell shell = shell_open();
+        char model[256];
+        snprintf(model, sizeof model,
+                 "data g = [0, 1]\ndata y = [2.0, 4.0]\nsample a[0..2] ~ Normal(0, 1)\n%s",
+                 LIKELIHOODS[index]);
+        fit(&shell, model);
+        expect_normal(predict(&shell, "--set 'g=[0, 1]'", "kept: a"), "y[1]", 2, 1.5);
+        shell_close(&shell);
+    }
+}
+
+Test(predict, a_rare_label_belongs_to_its_row) {
+    Shell shell = shell_open();
+    fit(&shell,
+        "data y = [0, 50.0, 0, 0, 0, 0, 0, 0]\nplate i in 0..len(y) {\n  sample odd ~ Bernoulli(1e-6)\n"
+        "  sample kind ~ Categorical([1 - 1e-6, 1e-6])\n"
+        "  observe y[i] ~ Normal(25 * odd + 25 * kind, 1)\n}\n");
+    expect_normal(predict(&shell, "--set 'y=[missing, missing]'", "afresh: odd, kind"), "y[1]", 0, 1);
+    shell_close(&shell);
+}
+
+Test(predict, a_prior_run_may_be_asked_twice) {
+    Shell shell = shell_open();
+    shell_succeed(&shell, "prob prior examples/coin.prob --store m.trace && prob predict m.trace");
+    predict(&shell, "", "predicted from run 1");
+    shell_close(&shell);
+}
