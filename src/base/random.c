@@ -3,7 +3,6 @@
 #include <Random123/philox.h>
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_randist.h>
-#include <string.h>
 
 /* GSL's default handler aborts. Every program that links this file gets status codes and NaN instead. */
 __attribute__((constructor)) static void silence_gsl(void) {
@@ -15,7 +14,9 @@ void random_refill(Random *random) {
     philox4x64_ctr_t counter = {{random->block++, key.draw, key.particle, key.update}};
     philox4x64_key_t secret = {{key.seed, key.chain}};
     philox4x64_ctr_t block = philox4x64(counter, secret);
-    memcpy(random->words, block.v, sizeof random->words);
+    /* Word by word: a wider copy would wait for the narrow stores before it. */
+    for (size_t index = 0; index < 4; index++)
+        ((volatile uint64_t *)random->words)[index] = block.v[index];
     random->left = 4;
 }
 
