@@ -137,7 +137,8 @@ static bool must_halt(void *context, const Stop *stop) {
     const Watch *watch = context;
     for (Armed *armed = watch->armed; armed < watch->armed + watch->count; armed++) {
         if (is_hit(armed, stop)) {
-            display_say("Breakpoint %zu: %s", armed->breakpoint->number, armed->breakpoint->text);
+            display_say("Stopped at breakpoint %zu: %s%s", armed->breakpoint->number,
+                        armed->breakpoint->kind == BREAK_LINE ? "line " : "", armed->breakpoint->text);
             return true;
         }
     }

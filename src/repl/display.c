@@ -43,9 +43,24 @@ void display_line(const Repl *repl, Style style, const char *format, ...) {
     free(text);
 }
 
+/* Hints name the command line's options, for which the prompt has a command. */
+static void reword_hint(Error *error) {
+    Buffer hint = {0};
+    for (const char *next = error->hint; *next;) {
+        bool binds =
+            !strncmp(next, "--data ", strlen("--data ")) || !strncmp(next, "--set ", strlen("--set "));
+        buffer_append(&hint, binds ? ":data" : next, binds ? strlen(":data") : 1);
+        next += binds ? strcspn(next, " ") : 1;
+    }
+    error_hint(error, "%s", buffer_string(&hint));
+    buffer_free(&hint);
+}
+
 void display_error(const char *severity, const Error *error) {
+    Error reworded = *error;
+    reword_hint(&reworded);
     fflush(stdout);
-    error_print(stderr, severity, error);
+    error_print(stderr, severity, &reworded);
 }
 
 Phrase display_number(double number) {

@@ -105,14 +105,14 @@ bool action_reload(Repl *repl, const char *operand, Error *error) {
     return true;
 }
 
-/* The bindings, less any of `name` (which ends in `=`) or equal to `added`, and then `added` if it is given.
- */
-static Strings rebind(Repl *repl, Strings bindings, const char *name, const char *added) {
+/* The bindings, and then `added` if it is given. It leaves out those that start with `dropped`, or if that is
+ * `added` itself, those that equal it. */
+static Strings rebind(Repl *repl, Strings bindings, const char *dropped, const char *added) {
+    size_t compared = strlen(dropped) + (dropped == added);
     const char **items = ARENA_NEW(&repl->arena, const char *, bindings.count + 1);
     size_t count = 0;
     for (size_t index = 0; index < bindings.count; index++)
-        if (name ? strncmp(bindings.items[index], name, strlen(name)) != 0
-                 : strcmp(bindings.items[index], added) != 0)
+        if (strncmp(bindings.items[index], dropped, compared) != 0)
             items[count++] = bindings.items[index];
     if (added)
         items[count++] = added;
@@ -182,7 +182,7 @@ bool action_data(Repl *repl, const char *operand, Error *error) {
         if (equals && access(path, F_OK))
             bind_name(repl, request, operand, equals);
         else
-            request->data = rebind(repl, request->data, NULL, path);
+            request->data = rebind(repl, request->data, path, path);
         if (!strcmp(path, "-"))
             return error_set(error, NO_SPAN,
                              "the prompt reads standard input, so data cannot come from there");
@@ -205,7 +205,7 @@ bool action_list(Repl *repl, const char *operand, Error *error) {
     Span here = stop->kind == STOP_SITE    ? stop->site.node->span
                 : stop->kind == STOP_ERROR ? stop->error.span
                                            : NO_SPAN;
-    uint32_t current = here.source == source ? span_position(here).line : 0;
+    uint32_t current = here.source && here.source == source ? span_position(here).line : 0;
     const char *line = source->text;
     for (uint32_t number = 1; *line; number++) {
         int length = (int)strcspn(line, "\r\n");

@@ -17,9 +17,21 @@ static bool conclude(Repl *repl, bool succeeded, const Error *error) {
     return succeeded;
 }
 
+/* What newcomers type for a command, which counts only where it means nothing else. */
+static const char *command_for_word(const Repl *repl, const char *word) {
+    static const char *const WORDS[][2] = {{"help", ":help"}, {"?", ":help"},      {"exit", ":quit"},
+                                           {"quit", ":quit"}, {"exit()", ":quit"}, {"quit()", ":quit"}};
+    if (text_find(&repl->stage->project->interner, word, strcspn(word, "(")))
+        return word;
+    for (size_t index = 0; index < COUNT_OF(WORDS); index++)
+        if (!strcmp(word, WORDS[index][0]))
+            return WORDS[index][1];
+    return word;
+}
+
 static bool perform(Repl *repl, const char *entry, EntryKind kind) {
     Error error = {0};
-    const char *start = entry + strspn(entry, " \t");
+    const char *start = command_for_word(repl, entry + strspn(entry, " \t"));
     const Action *repeated = repl->repeated;
     repl->repeated = NULL;
     if (!*start && repeated && repl->interactive)

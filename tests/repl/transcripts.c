@@ -123,8 +123,8 @@ Test(transcripts, continue_stops_where_the_density_is_lost) {
     EXPECT_SESSION("",
                    "sample top ~ Uniform(0, 1)\nobserve [0, 2, 0] ~ Uniform(0, top) as y\nfactor log(top - "
                    "2)\n:goto 0\n:c\n:break nan\n:c\n",
-                   "first site whose log density is not finite", "#3 observe y[1] = 2", "Breakpoint 1",
-                   "log weight NaN");
+                   "first site whose log density is not finite", "#3 observe y[1] = 2",
+                   "Stopped at breakpoint 1", "log weight NaN");
 }
 
 Test(transcripts, set_keeps_the_other_choices_and_undo_takes_it_back) {
@@ -201,4 +201,14 @@ Test(transcripts, plots_take_counts_and_hierarchies) {
                    "sample n ~ Poisson(3)\n:plot a[1].theta\n:plot n\n:mh 50\n:traceplot mean\n:help logit\n",
                    "a[1].theta   █ posterior   + likelihood (scaled)   · prior", "n   █ posterior",
                    "mean   ⠒", "logit(x)");
+}
+
+Test(transcripts, hints_and_bare_words_suit_a_newcomer) {
+    Shell shell = shell_open();
+    ShellResult result =
+        converse(&shell, "examples/pooling.prob", ":data examples/pooling.csv\nhelp\nexit\n6 * 7\n");
+    EXPECT_HAS(result.err, "write :data fields=examples/pooling.csv");
+    EXPECT_HAS(result.out, ":step [N]");
+    EXPECT_LACKS(result.out, "42");
+    shell_close(&shell);
 }
