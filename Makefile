@@ -89,7 +89,7 @@ $(TEST_SOURCES:%.c=$(BUILD)/%.o): | packages-test
 $(filter test-cli test-repl test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
 
 # What includes syntax/token.h needs the token numbers before its first compilation.
-$(filter $(BUILD)/src/syntax/% $(BUILD)/generated/% $(BUILD)/tests/syntax/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \
+$(filter $(BUILD)/src/syntax/% $(BUILD)/src/repl/% $(BUILD)/generated/% $(BUILD)/tests/syntax/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \
     $(BUILD)/generated/parser.h
 
 # A second make starts afresh once packages are in. This one keeps each target's output in one piece.
