@@ -12,9 +12,10 @@ struct Store {
     char *path;          /* NULL if temporary */
     sqlite3 *connection; /* NULL until the file exists */
     sqlite3_stmt *queries[QUERY_COUNT];
-    int claims;     /* the descriptor that holds them, or -1 */
-    bool empty;     /* it had no tables when the last transaction began */
-    bool made_file; /* there was none when it was opened */
+    int claims;       /* the descriptor that holds them, or -1 */
+    bool small_pages; /* for a file that is yet to be made */
+    bool empty;       /* it had no tables when the last transaction began */
+    bool made_file;   /* there was none when it was opened */
 };
 
 bool connection_execute(Store *store, const char *sql, Error *error);

@@ -14,11 +14,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "parts hold numbers as
 
 #define APPLICATION_ID 0x50726F62 /* "Prob" */
 #define FORMAT 1
-#define PAGE_BYTES 16384
 #define QUOTE(token) #token
 #define SQL_NUMBER(macro) QUOTE(macro)
 
-enum { LOCK_WAIT_MILLISECONDS = 60000, SMALLEST_RUN_BYTES = 8 * PAGE_BYTES };
+enum { LOCK_WAIT_MILLISECONDS = 60000, SMALLEST_RUN_BYTES = 1 << 17 };
 
 static const char SCHEMA[] =
     // clang-format off
@@ -202,8 +201,9 @@ static bool open_connection(Store *store, int flags, Error *error) {
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     /* Tiles stream through the cache, so a larger one would only touch more memory. */
-    return connection_execute(store, "PRAGMA page_size = " SQL_NUMBER(PAGE_BYTES) "; PRAGMA cache_size = 24",
-                              error);
+    return connection_execute(
+               store, store->small_pages ? "PRAGMA page_size = 4096" : "PRAGMA page_size = 16384", error) &&
+           connection_execute(store, "PRAGMA cache_size = -384", error);
 }
 
 static bool check_identity(Store *store, Error *error) {
@@ -301,6 +301,12 @@ bool connection_lock(Store *store, bool durable, Error *error) {
                                       : "PRAGMA synchronous = OFF; BEGIN IMMEDIATE",
                               error) &&
            check_identity(store, error);
+}
+
+/* Large pages are quicker to write, and small ones leave less unused. */
+void database_expect(Store *store, double values) {
+    static const double FEW_VALUES = 3e5;
+    store->small_pages = values < FEW_VALUES;
 }
 
 bool database_begin_writing(Store *store, int64_t run, bool durable, Error *error) {

@@ -20,6 +20,8 @@ typedef struct Part {
 
 /* Parts are read inside a transaction, which database_end closes without writing. */
 bool database_begin_reading(Store *store, Error *error);
+/* Suits the pages of a file that is yet to be made to a first run of so many values. */
+void database_expect(Store *store, double values);
 /* Makes the file and its tables if need be. Unless `durable`, a file that holds no run but `run` is not
    synced to the disk: a power cut could then lose only that run. */
 bool database_begin_writing(Store *store, int64_t run, bool durable, Error *error);

@@ -140,6 +140,9 @@ static bool tick(Sink *self, Error *error) {
 
 static bool take_delivery(Sink *self, const Delivery *delivery, Error *error) {
     Writer *writer = CONTAINER_OF(self, Writer, sink);
+    const Settings *settings = &writer->facts->settings;
+    database_expect(writer->store,
+                    (double)(settings->chains * settings->draws) * (double)delivery->tally.quantities);
     writer->begun = true;
     if (!enqueue_quantities(writer, delivery, error) ||
         !enqueue_band(writer, delivery->chain, delivery->band, error) ||

@@ -69,3 +69,11 @@ Test(fixture, replays_every_draw, .timeout = 120) {
     }
     shell_close(&shell);
 }
+
+Test(fixture, a_store_of_twenty_reals_is_within_a_tenth_of_its_doubles) {
+    Shell shell = shell_open();
+    shell_write(&shell, "m.prob", "sample x[0..20] ~ Normal(0, 1)");
+    shell_succeed(&shell, "prob m.prob --method nuts --seed 1");
+    cr_expect_leq(strtod(shell_succeed(&shell, "wc -c <m.trace").out, NULL), 1.1 * 8 * (20 + 3) * 4000);
+    shell_close(&shell);
+}
