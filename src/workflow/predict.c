@@ -79,10 +79,17 @@ static bool *find_kept(const Run *fit, Strings fresh) {
     return kept;
 }
 
-static void warn_if_partial(Project *project, const RunFacts *fit) {
+static void warn_of_source(Project *project, const RunFacts *fit) {
+    Error warning;
+    if (method_draws(fit->settings.method) == DRAWS_POINT) {
+        error_set(&warning, NO_SPAN,
+                  "run %" PRId64 " is a single point, so its prediction is one random draw and no average",
+                  fit->number);
+        error_hint(&warning, "a fit by --method laplace is about as quick, and gives means and intervals");
+        VECTOR_PUSH(project->warnings, warning);
+    }
     if (fit->complete)
         return;
-    Error warning;
     error_set(&warning, NO_SPAN, "run %" PRId64 " is partial, so its prediction is too", fit->number);
     error_hint(&warning,
                "finish it with `prob resume` and --run %" PRId64 " before you resume the prediction",
@@ -96,7 +103,7 @@ bool predict_prepare(Revisit *revisit, Project *project, Run *fit, Strings fresh
     revisit->settings.seed = seed;
     revisit->settings.warmup = 0;
     revisit->settings.thin = 1;
-    warn_if_partial(project, run_facts(fit));
+    warn_of_source(project, run_facts(fit));
     bool *kept = find_kept(fit, fresh);
     bool filled = revisit_fill(revisit, project, fit, kept, error);
     free(kept);

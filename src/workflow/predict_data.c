@@ -233,12 +233,13 @@ static bool try_guesses(Completion *completion, const Choices *stored, Error *er
         }
         dataset_free(dataset);
     }
+    Error first = *error; /* the fault may have nothing to do with the absent name */
     if (completion->absent->count)
         error_hint(
             error,
-            "the new data leave out `%s`, which is observed and so counts as absent; if the model needs "
+            "%s%sthe new data leave out `%s`, which is observed and so counts as absent; if the model needs "
             "its values or its length, give it too, with `missing` for each cell to predict",
-            completion->absent->items[0]);
+            first.hint, *first.hint ? "; also, " : "", completion->absent->items[0]);
     return false;
 }
 

@@ -84,15 +84,18 @@ Test(predict, absent_names_follow_the_new_sizes) {
 Test(predict, a_table_may_lack_its_observed_column) {
     Shell shell = shell_open();
     shell_write(&shell, "old.csv", "X,Y\n1,2\n");
+    shell_write(&shell, "gap.csv", "X\n1\nNA\n");
     shell_write(&shell, "new.csv", "X\n1\n3\n");
     shell_write(&shell, "m.prob",
                 "data t\nsample b ~ Flat()\nplate r in t { observe r.y ~ Normal(b * r.x, 1) }\n");
     shell_succeed(&shell, "prob m.prob --data t=old.csv --seed 1");
     expect_normal(predict(&shell, "--data t=new.csv", "kept: b"), "y[1]", 6, 10);
     expect_mean(prob_json(&shell, "query m.trace --run 2 'mean(t.y)'"), "result", 4);
-    static const Refusal REFUSALS[] = {{"predict m.trace --keep c", "no such choice"},
-                                       {"predict m.trace --do c=1", "no such choice"},
-                                       {"predict m.trace --run 2", "itself a prediction"}};
+    static const Refusal REFUSALS[] = {
+        {"predict m.trace --keep c", "no such choice"},
+        {"predict m.trace --do c=1", "no such choice"},
+        {"predict m.trace --data t=gap.csv", "`is_missing`; also, the new data leave out `y`"},
+        {"predict m.trace --run 2", "itself a prediction"}};
     expect_refusals(&shell, 1, REFUSALS, COUNT_OF(REFUSALS));
     shell_close(&shell);
 }

@@ -84,12 +84,14 @@ Test(resume, a_run_whose_last_chain_never_began_is_verified_and_predicted_from) 
     shell_close(&shell);
 }
 
-Test(resume, particles_and_predictions_are_not_extended) {
+Test(resume, particles_points_and_predictions_are_not_extended) {
     Shell shell = shell_open();
     shell_succeed(&shell, "prob examples/coin.prob --method smc && prob examples/coin.prob && "
-                          "prob predict coin.trace && cp coin.trace copy");
+                          "prob predict coin.trace && prob examples/coin.prob --method map");
+    EXPECT_HAS(shell_succeed(&shell, "prob predict coin.trace && cp coin.trace copy").err, "one random draw");
     const Refusal refusals[] = {{"resume coin.trace --run 1 --draws 1e6", "cannot be extended"},
                                 {"resume coin.trace --run 1 --until-ess 1e6", "cannot be extended"},
+                                {"resume coin.trace --run 4 --draws 2", "cannot be extended"},
                                 {"resume coin.trace --run 3 --draws 2000", "extend the fit"},
                                 {"resume coin.trace --run 3 --until-ess 9000", "extend the fit"}};
     expect_refusals(&shell, 2, refusals, COUNT_OF(refusals));
