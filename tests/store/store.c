@@ -36,8 +36,16 @@ Test(store, keeps_many_runs_with_their_facts_and_picks_the_latest_fit) {
     cr_expect(!run_open(store, RUN_LATEST, &error));
     EXPECT_CONTAINS(error.message, "holds no runs");
     for (size_t index = 0; index < COUNT_OF(KINDS); index++) {
-        Mock mock = {
-            {METHOD_MH, UINT64_MAX - index, 2, 10, 5, 3, 0, 0.1, 12}, .width = 2, .kind = KINDS[index]};
+        Mock mock = {{.method = METHOD_MH,
+                      .seed = UINT64_MAX - index,
+                      .chains = 2,
+                      .draws = 10,
+                      .warmup = 5,
+                      .thin = 3,
+                      .target_acceptance = 0.1,
+                      .depth_limit = 12},
+                     .width = 2,
+                     .kind = KINDS[index]};
         cr_assert(mock_record(&mock, store, &error));
         Run *run = run_open(store, RUN_LATEST, &error);
         const RunFacts *facts = run_facts(run);
