@@ -54,26 +54,36 @@ static bool is_operator(const Node *node, Operator operation) {
     return node->kind == NODE_OPERATOR && node->operation == operation;
 }
 
-/* As `g` is in `plate i, g in group`, and `i` is not in `plate i in 0..n`. */
-static bool is_item_of_data(const Program *program, const Node *name) {
+static bool encloses(const Node *node, const Node *inner) {
+    bool found = node == inner;
+    for (uint32_t child = 0; !found && child < node->count; child++)
+        found = encloses(node->children[child], inner);
+    return found;
+}
+
+static const Node *loop_that_binds(const Program *program, const Node *name) {
     for (size_t index = 0; index < program->nodes.count; index++) {
         const Node *node = program->nodes.items[index];
         bool loops = node->kind == NODE_PLATE || node->kind == NODE_FOR || node->kind == NODE_COMPREHENSION;
-        if (!loops || node->loop.item_name != name->name)
-            continue;
-        const Node *items = unfold(program, node->children[0]);
-        if (!is_operator(items, OPERATOR_RANGE) && !is_operator(items, OPERATOR_RANGE_INCLUSIVE) &&
-            !calls_builtin(items, "keys"))
-            return true;
+        if (loops && (node->loop.key_name == name->name || node->loop.item_name == name->name) &&
+            encloses(node, name))
+            return node;
     }
-    return false;
+    return NULL;
 }
 
+/* `i` is plain in `plate i in 0..n` and in `plate i, g in group`, where `g` is not. */
 static bool is_plain_index(const Program *program, const Node *index) {
-    index = unfold(program, index);
-    return index->kind == NODE_WHOLE ||
-           (index->kind == NODE_NAME && !find_definition(program, index->name, NODE_DATA, NODE_DATA) &&
-            !is_item_of_data(program, index));
+    if (index->kind == NODE_NAME && !loop_that_binds(program, index))
+        index = unfold(program, index);
+    if (index->kind != NODE_NAME)
+        return index->kind == NODE_WHOLE;
+    const Node *loop = loop_that_binds(program, index);
+    if (!loop)
+        return !find_definition(program, index->name, NODE_DATA, NODE_DATA);
+    const Node *items = unfold(program, loop->children[0]);
+    return loop->loop.key_name == index->name || is_operator(items, OPERATOR_RANGE) ||
+           is_operator(items, OPERATOR_RANGE_INCLUSIVE) || calls_builtin(items, "keys");
 }
 
 bool family_is_looked_up(const Program *program, const Text *name) {
