@@ -7,19 +7,16 @@
 #include <float.h>
 #include <math.h>
 
-#define KINDS(X)                                                                                             \
-    X(NORMAL)                                                                                                \
-    X(STUDENT_T)                                                                                             \
-    X(CAUCHY)                                                                                                \
-    X(LAPLACE)                                                                                               \
-    X(LOGISTIC)                                                                                              \
-    X(GUMBEL) X(SKEW_NORMAL) X(FLAT) X(HALF_NORMAL) X(HALF_CAUCHY) X(HALF_STUDENT_T) X(HALF_FLAT)            \
-        X(LOG_NORMAL) X(EXPONENTIAL) X(GAMMA) X(INVERSE_GAMMA) X(CHI_SQUARED) X(WEIBULL) X(PARETO)           \
-            X(UNIFORM) X(BETA) X(VON_MISES) X(BERNOULLI) X(BINOMIAL) X(BETA_BINOMIAL) X(POISSON)             \
-                X(NEGATIVE_BINOMIAL) X(GEOMETRIC) X(CATEGORICAL) X(DISCRETE_UNIFORM) X(ORDERED_LOGISTIC)     \
-                    X(MV_NORMAL) X(MV_STUDENT_T) X(DIRICHLET) X(MULTINOMIAL) X(LKJ_CHOLESKY) X(WISHART)      \
-                        X(TRUNCATED) X(CENSORED) X(MIXTURE) X(ZERO_INFLATED) X(ORDERED) X(CUSTOM)            \
-                            X(CUSTOM_DISCRETE)
+// clang-format off
+#define KINDS(X) \
+    X(NORMAL) X(STUDENT_T) X(CAUCHY) X(LAPLACE) X(LOGISTIC) X(GUMBEL) X(SKEW_NORMAL) X(FLAT) \
+    X(HALF_NORMAL) X(HALF_CAUCHY) X(HALF_STUDENT_T) X(HALF_FLAT) X(LOG_NORMAL) X(EXPONENTIAL) X(GAMMA) \
+    X(INVERSE_GAMMA) X(CHI_SQUARED) X(WEIBULL) X(PARETO) X(UNIFORM) X(BETA) X(VON_MISES) \
+    X(BERNOULLI) X(BINOMIAL) X(BETA_BINOMIAL) X(POISSON) X(NEGATIVE_BINOMIAL) X(GEOMETRIC) \
+    X(CATEGORICAL) X(DISCRETE_UNIFORM) X(ORDERED_LOGISTIC) \
+    X(MV_NORMAL) X(MV_STUDENT_T) X(DIRICHLET) X(MULTINOMIAL) X(LKJ_CHOLESKY) X(WISHART) \
+    X(TRUNCATED) X(CENSORED) X(MIXTURE) X(ZERO_INFLATED) X(ORDERED) X(CUSTOM) X(CUSTOM_DISCRETE)
+// clang-format on
 
 #define DECLARE_KIND(NAME) extern const DistributionKind KIND_##NAME;
 KINDS(DECLARE_KIND)

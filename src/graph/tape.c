@@ -3,6 +3,7 @@
 #include "math/density_formulas.h"
 #include "math/lanes_sum.h"
 
+// NOLINTNEXTLINE(readability-function-size): it has one case for each operation
 void tape_forwards(const Tape *tape, const Workspace *workspace) {
     double *values = workspace->values, *slopes = workspace->slopes + tape->first_slope;
     for (const uint32_t *code = tape->code, *end = tape->end_code; code < end;) {

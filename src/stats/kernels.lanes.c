@@ -57,19 +57,19 @@ static Moments center(double *numbers, size_t count) {
     Accumulator sum = {0};
     for (size_t index = 0; index < count; index += BLOCK) {
         UNROLLED
-        for (size_t part = 0; part < PARTS; part++)
-            sum.parts[part] += lanes_load(numbers + index + part * LANE_COUNT);
+            for (size_t part = 0; part < PARTS; part++)
+                sum.parts[part] += lanes_load(numbers + index + part * LANE_COUNT);
     }
     double mean = accumulator_total(sum) / (double)count;
     fill_padding(numbers + count, mean);
     Accumulator squares = {0};
     for (size_t index = 0; index < count; index += BLOCK) {
         UNROLLED
-        for (size_t part = 0; part < PARTS; part++) {
-            Lanes deviation = lanes_load(numbers + index + part * LANE_COUNT) - mean;
-            lanes_store(numbers + index + part * LANE_COUNT, deviation);
-            squares.parts[part] += deviation * deviation;
-        }
+            for (size_t part = 0; part < PARTS; part++) {
+                Lanes deviation = lanes_load(numbers + index + part * LANE_COUNT) - mean;
+                lanes_store(numbers + index + part * LANE_COUNT, deviation);
+                squares.parts[part] += deviation * deviation;
+            }
     }
     fill_padding(numbers + count, 0);
     return (Moments){mean, accumulator_total(squares)};
@@ -79,16 +79,16 @@ static void add_products(const double *numbers, size_t count, size_t lag, double
     Accumulator products[STATS_LAG_BATCH] = {0};
     for (size_t index = 0; index + lag < count; index += BLOCK) {
         UNROLLED
-        for (size_t part = 0; part < PARTS; part++) {
-            const double *here = numbers + index + part * LANE_COUNT;
-            UNROLLED
-            for (size_t step = 0; step < STATS_LAG_BATCH; step++)
-                products[step].parts[part] += lanes_load(here) * lanes_load(here + lag + step);
-        }
+            for (size_t part = 0; part < PARTS; part++) {
+                const double *here = numbers + index + part * LANE_COUNT;
+                UNROLLED
+                    for (size_t step = 0; step < STATS_LAG_BATCH; step++)
+                        products[step].parts[part] += lanes_load(here) * lanes_load(here + lag + step);
+            }
     }
     UNROLLED
-    for (size_t step = 0; step < STATS_LAG_BATCH; step++)
-        sums[step] += accumulator_total(products[step]);
+        for (size_t step = 0; step < STATS_LAG_BATCH; step++)
+            sums[step] += accumulator_total(products[step]);
 }
 
 const StatsKernels LANES_NAME(stats_kernels) = {find_extent, rescale, indicate, center, add_products};

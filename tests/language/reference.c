@@ -65,9 +65,9 @@ Test(reference, states_the_limits) {
 static void expect_covered(const Buffer *page, const char *scripts, const char *definition) {
     char text[256];
     snprintf(text, sizeof text, "\n| `%.*s` | ", (int)(strstr(definition, " {\n") - definition), definition);
-    cr_expect(strstr(page->bytes, text), "docs/stdlib.md has no row%s", text);
+    cr_expect(strstr(buffer_string(page), text), "docs/stdlib.md has no row%s", text);
     snprintf(text, sizeof text, "%.*s(", (int)strcspn(definition, "("), definition);
-    cr_expect(strstr(scripts, text), "no script in tests/language/stdlib calls `%s)`", text);
+    cr_expect(scripts && strstr(scripts, text), "no script in tests/language/stdlib calls `%s)`", text);
 }
 
 Test(reference, lists_and_tests_every_library_function) {
