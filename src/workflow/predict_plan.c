@@ -74,7 +74,7 @@ static bool load_draw(Plan *plan, size_t turn, size_t turns, Error *error) {
 
 static void read_text(const Program *program, const ProbedSite *site, Stem *stem) {
     stem->read |= !name_is_only_reported(program, site->node->name);
-    for (const Address *part = site->address; part; part = part->parent)
+    for (const Address *part = address_row(site->address); part; part = part->parent)
         stem->shared |= !part->type && family_is_looked_up(program, part->text);
 }
 

@@ -86,13 +86,16 @@ static bool is_plain_index(const Program *program, const Node *index) {
            is_operator(items, OPERATOR_RANGE_INCLUSIVE) || calls_builtin(items, "keys");
 }
 
+/* A plain `sample z` in a loop is one row's own, so `z[0]` and `W @ z` look only within that row. */
 bool family_is_looked_up(const Program *program, const Text *name) {
+    const Node *definition = find_definition(program, name, NODE_SAMPLE, NODE_LET);
+    bool spans_rows = !definition || definition->kind != NODE_SAMPLE || definition->count > 1;
     for (size_t index = 0; index < program->nodes.count; index++) {
         const Node *node = program->nodes.items[index];
-        if (node->kind == NODE_INDEX && is_name(node->children[0], name) &&
+        if (spans_rows && node->kind == NODE_INDEX && is_name(node->children[0], name) &&
             !is_plain_index(program, node->children[1]))
             return true;
-        if (is_operator(node, OPERATOR_PRODUCT) && is_name(node->children[1], name))
+        if (spans_rows && is_operator(node, OPERATOR_PRODUCT) && is_name(node->children[1], name))
             return true;
         bool has_keys = node->kind == NODE_SAMPLE || node->kind == NODE_PLATE || node->kind == NODE_FOR;
         if (has_keys && gives_levels(program, node->children[0]) && defines_within(node, name))

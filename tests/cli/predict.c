@@ -142,3 +142,20 @@ Test(predict, a_row_index_is_judged_by_its_own_loop) {
     expect_normal(predict(&shell, "--set 'y=[missing]'", "afresh: z"), "y[0]", 0, 2);
     shell_close(&shell);
 }
+
+Test(predict, a_vector_a_row_belongs_to_the_old_rows) {
+    static const char *const MEANS[] = {"z[0] + z[1]", "ones(2) @ z", "effect()"};
+    for (size_t index = 0; index < COUNT_OF(MEANS); index++) {
+        Shell shell = shell_open();
+        char model[320];
+        snprintf(
+            model, sizeof model,
+            "data y = [6.0, 3.0]\nfn effect() {\n  sample u[0..2] ~ Normal(0, 1)\n  pure u[0] + u[1]\n}\n"
+            "plate i in 0..len(y) {\n  sample z ~ MvNormal(zeros(2), eye(2))\n  let m = %s\n"
+            "  observe y[i] ~ Normal(m, 1)\n}\n",
+            MEANS[index]);
+        fit(&shell, model);
+        expect_normal(predict(&shell, "--set 'y=[missing]'", "afresh"), "y[0]", 0, 3);
+        shell_close(&shell);
+    }
+}
