@@ -86,24 +86,6 @@ static bool is_plain_index(const Program *program, const Node *index) {
            is_operator(items, OPERATOR_RANGE_INCLUSIVE) || calls_builtin(items, "keys");
 }
 
-/* A plain `sample z` in a loop is one row's own, so `z[0]` and `W @ z` look only within that row. */
-bool family_is_looked_up(const Program *program, const Text *name) {
-    const Node *definition = find_definition(program, name, NODE_SAMPLE, NODE_LET);
-    bool spans_rows = !definition || definition->kind != NODE_SAMPLE || definition->count > 1;
-    for (size_t index = 0; index < program->nodes.count; index++) {
-        const Node *node = program->nodes.items[index];
-        if (spans_rows && node->kind == NODE_INDEX && is_name(node->children[0], name) &&
-            !is_plain_index(program, node->children[1]))
-            return true;
-        if (spans_rows && is_operator(node, OPERATOR_PRODUCT) && is_name(node->children[1], name))
-            return true;
-        bool has_keys = node->kind == NODE_SAMPLE || node->kind == NODE_PLATE || node->kind == NODE_FOR;
-        if (has_keys && gives_levels(program, node->children[0]) && defines_within(node, name))
-            return true;
-    }
-    return false;
-}
-
 /* A name's length says nothing of its values. */
 static size_t count_reads(const Node *node, const Text *name) {
     size_t count = is_name(node, name);
@@ -150,6 +132,33 @@ static const Node *reported_value(const Program *program, const Node *statement)
     const Node *body = program->main->body;
     bool is_last = body->count && statement == body->children[body->count - 1];
     return is_last && statement->kind == NODE_PURE && !may_have_effects(statement) ? statement : NULL;
+}
+
+static bool looks_up(const Program *program, const Node *node, const Text *name) {
+    if (node->kind == NODE_INDEX)
+        return is_name(node->children[0], name) && !is_plain_index(program, node->children[1]);
+    return is_operator(node, OPERATOR_PRODUCT) && is_name(node->children[1], name);
+}
+
+static bool is_in_result(const Program *program, const Node *node) {
+    const Node *body = program->main->body;
+    const Node *last = body->children[body->count - 1];
+    return reported_value(program, last) && encloses(last, node);
+}
+
+/* A plain `sample z` in a loop is one row's own, so `z[0]` and `W @ z` look only within that row. */
+bool family_is_looked_up(const Program *program, const Text *name) {
+    const Node *definition = find_definition(program, name, NODE_SAMPLE, NODE_LET);
+    bool spans_rows = !definition || definition->kind != NODE_SAMPLE || definition->count > 1;
+    for (size_t index = 0; index < program->nodes.count; index++) {
+        const Node *node = program->nodes.items[index];
+        if (spans_rows && looks_up(program, node, name) && !is_in_result(program, node))
+            return true;
+        bool has_keys = node->kind == NODE_SAMPLE || node->kind == NODE_PLATE || node->kind == NODE_FOR;
+        if (has_keys && gives_levels(program, node->children[0]) && defines_within(node, name))
+            return true;
+    }
+    return false;
 }
 
 bool name_is_only_reported(const Program *program, const Text *name) {

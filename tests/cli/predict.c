@@ -135,10 +135,10 @@ Test(predict, a_prior_run_may_be_asked_twice) {
     shell_close(&shell);
 }
 
-Test(predict, a_row_index_is_judged_by_its_own_loop) {
+Test(predict, a_row_index_is_judged_by_its_own_loop_and_not_by_the_result) {
     Shell shell = shell_open();
     fit(&shell, "data y = [4.0, 2.0]\nlet zero = sum([i for i in [-1, 1]])\nplate i in 0..len(y) {\n"
-                "  sample z[i] ~ Normal(zero, 1)\n  observe y[i] ~ Normal(z[i], 1)\n}\n");
+                "  sample z[i] ~ Normal(zero, 1)\n  observe y[i] ~ Normal(z[i], 1)\n}\npure z[0]\n");
     expect_normal(predict(&shell, "--set 'y=[missing]'", "afresh: z"), "y[0]", 0, 2);
     shell_close(&shell);
 }
