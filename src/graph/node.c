@@ -3,10 +3,18 @@
 Node *graph_add_node(Graph *graph, const NodeType *type) {
     Node *node = NEW(Node, 1);
     node->id = (uint32_t)graph->nodes.count;
+    node->site = graph->rewritten ? graph->rewritten->site : graph->algebra.site;
     node->type = *type;
     node->range = RANGE_UNKNOWN;
     VECTOR_PUSH(graph->nodes, node);
     return node;
+}
+
+void graph_note(const Graph *graph, const Node *node, Rewrite rewrite, size_t rows) {
+    if (!graph->ledger)
+        return;
+    VECTOR_EXTEND(*graph->ledger, node->site + (size_t)1);
+    graph->ledger->items[node->site].rows[rewrite] += rows;
 }
 
 static void *resized(void *words, size_t capacity) {

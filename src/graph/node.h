@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/builder.h"
+#include "graph/ledger.h"
 #include "graph/range.h"
 #include "graph/table.h"
 
@@ -38,7 +39,7 @@ typedef struct NodeType {
 typedef uint64_t Check;
 
 typedef struct Node {
-    uint32_t id, rows;
+    uint32_t id, rows, site;
     size_t capacity;
     Column *columns;
     uint64_t origin; /* what the builder tells this node's rows from others by */
@@ -69,6 +70,8 @@ struct Graph {
     double constant; /* of the log density */
     Check failure;   /* a requirement that never holds */
 
+    Ledger *ledger;        /* may be NULL */
+    const Node *rewritten; /* by a pass; new nodes take its site */
     WordTable keys;
     uint32_t check_count;
     uint64_t serial; /* unless 0, it keys operations, and counts them, in place of their operands' origins */
@@ -150,6 +153,8 @@ static inline bool node_is_checked(const Node *node, size_t row) {
         if (!(column)->constant)
 
 Node *graph_add_node(Graph *graph, const NodeType *type);
+
+void graph_note(const Graph *graph, const Node *node, Rewrite rewrite, size_t rows);
 
 /* The node that `keys` has for `key`, which is added if there is none. */
 static inline Node *graph_keyed_node(Graph *graph, WordTable *keys, uint64_t key, const NodeType *type) {

@@ -80,14 +80,19 @@ static void replace_by_form(Collapse *collapse, Node *node, uint32_t row, uint64
     form_clear(pending);
     form_clear(form);
     form_add_row(pending, node, row, 1);
+    size_t absorbed = 0;
     while (pending->terms.count) {
         Multiple term = pending->terms.items[--pending->terms.count];
-        if (*row_count(&collapse->work, term.symbol))
+        bool absorbs = *row_count(&collapse->work, term.symbol);
+        absorbed += absorbs;
+        if (absorbs)
             form_add_row(pending, graph_source(collapse->graph, term.symbol), symbol_row(term.symbol),
                          term.coefficient);
         else
             add_atom(form, term);
     }
+    collapse->graph->rewritten = node;
+    graph_note(collapse->graph, node, REWRITE_COLLAPSED, absorbed);
     form->offset = pending->offset;
     Symbol linear = form_append(form, collapse->graph, &collapse->keys, key);
     node_move_marks(node, row, graph_source(collapse->graph, linear), symbol_row(linear));

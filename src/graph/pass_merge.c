@@ -59,7 +59,9 @@ static void merge_node(Merge *merge, Node *node) {
     bool always =
         node->rows < SHORT_NODE || node->type.kind == NODE_MATRIX || node->type.kind == NODE_ELEMENT;
     Symbol *equals = merge->equals.items[node->id];
-    for (size_t row = 0; (always || 8 * repeats >= node->rows) && row < node->rows; row++)
+    bool merges = always || 8 * repeats >= node->rows;
+    graph_note(merge->graph, node, REWRITE_MERGED, merges ? repeats : 0);
+    for (size_t row = 0; merges && row < node->rows; row++)
         if (equals[row])
             node_move_marks(node, row, graph_source(merge->graph, equals[row]), symbol_row(equals[row]));
     if (!always && 5 * repeats < 2 * (size_t)node->rows) {

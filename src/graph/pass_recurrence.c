@@ -154,6 +154,7 @@ void pass_shorten_recurrences(Graph *graph) {
             continue;
         if (!uses.nodes)
             uses = order_uses(&order, graph);
+        graph->rewritten = order.runs.items[recurrence.component->first_run].node;
         recurrence.state = choose_state(&recurrence, &uses, totals);
         if (recurrence.state && is_linear(&recurrence))
             rewrite(&recurrence);

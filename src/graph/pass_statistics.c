@@ -203,6 +203,8 @@ static int compare_cells(const void *first, const void *second) {
 }
 
 static void replace_rows(Reduction *reduction) {
+    reduction->graph->rewritten = reduction->node;
+    graph_note(reduction->graph, reduction->node, REWRITE_REDUCED, reduction->row_count);
     qsort(reduction->cells.items, reduction->cells.count, sizeof(Cell), compare_cells);
     for (size_t index = 0; index < reduction->cells.count; index++)
         append_rows(reduction, &reduction->cells.items[index], reduction->cells.items[index].local_count);

@@ -8,6 +8,7 @@
 struct Plan {
     Routine density, outputs;
     const Runner *runner;
+    Ledger ledger;
 };
 
 struct Evaluator {
@@ -39,6 +40,7 @@ static Routine compile(Graph *graph, unsigned passes) {
 Plan *plan_compile(Graph *graph, unsigned passes, InstructionSet instructions) {
     Plan *plan = NEW(Plan, 1);
     plan->outputs = compile(regroup_take_outputs(graph), passes);
+    graph->ledger = &plan->ledger;
     plan->density = compile(graph, passes);
     plan->runner = LANES_PICK(graph_runner, instructions);
     return plan;
@@ -49,7 +51,12 @@ void plan_free(Plan *plan) {
         return;
     routine_free(&plan->density);
     routine_free(&plan->outputs);
+    free(plan->ledger.items);
     free(plan);
+}
+
+const Ledger *plan_ledger(const Plan *plan) {
+    return &plan->ledger;
 }
 
 PlanFacts plan_facts(const Plan *plan) {

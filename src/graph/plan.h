@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/builder.h"
+#include "graph/ledger.h"
 
 typedef enum Pass {
     PASS_MERGE_ROWS = 1 << 0,
@@ -27,6 +28,8 @@ typedef struct PlanFacts {
 Plan *plan_compile(Graph *graph, unsigned passes, InstructionSet instructions);
 void plan_free(Plan *plan);
 PlanFacts plan_facts(const Plan *plan);
+/* Of the log density. */
+const Ledger *plan_ledger(const Plan *plan);
 
 Evaluator *evaluator_new(const Plan *plan);
 void evaluator_free(Evaluator *evaluator);

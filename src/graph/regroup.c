@@ -16,6 +16,7 @@ static void split(Graph *graph, Renaming *renaming, Node *node, const uint32_t *
         if (labels[row] == dropped)
             continue;
         Node *part = graph_keyed_node(graph, &parts, labels[row], &node->type);
+        part->site = node->site;
         Symbol moved = node_copy_row(graph, node, row, part);
         node_move_marks(node, row, part, symbol_row(moved));
         renaming_set(renaming, node, row, moved);

@@ -74,13 +74,19 @@ static void add_blocks(Schedule *schedule, TaskKind kind, Node *node) {
 static void add_component(Scheduler *scheduler, const Order *order, const Component *component) {
     Node *node = order->runs.items[component->first_run].node;
     bool vector = node->type.kind == NODE_APPLY || node->type.kind == NODE_LINEAR;
-    if (!component->depth && vector && node->rows >= FEWEST_VECTOR_ROWS)
+    if (!component->depth && vector && node->rows >= FEWEST_VECTOR_ROWS) {
         add_blocks(&scheduler->schedule, TASK_BLOCK, node);
-    else if (component->end_run - component->first_run == 1 && is_scan(node))
+        graph_note(scheduler->graph, node, REWRITE_VECTORISED, node->rows);
+    } else if (component->end_run - component->first_run == 1 && is_scan(node)) {
         add_blocks(&scheduler->schedule, TASK_SCAN, node);
-    else
-        EACH_RUN(run, order, component)
+        graph_note(scheduler->graph, node, REWRITE_SCANNED, node->rows);
+    } else {
+        EACH_RUN(run, order, component) {
             add_rows(scheduler, run);
+            graph_note(scheduler->graph, run->node, REWRITE_TAPED,
+                       component->depth ? run->end - run->first : 0);
+        }
+    }
 }
 
 static void link_rows(Scheduler *scheduler, uint32_t task, const Node *node, size_t first, size_t count) {

@@ -21,6 +21,9 @@ struct Sampler {
     char reason[640];
 };
 
+/* As sampler_prepare, for a sampler that is only looked at. */
+Sampler *sampler_plan(const Problem *problem, Settings settings, Warnings *warnings, Error *error);
+
 /* Streams that no transition uses, told apart by the draw in their key. */
 #define START_DRAW UINT64_MAX
 #define PILOT_CHAIN UINT32_MAX

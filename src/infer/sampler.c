@@ -91,9 +91,10 @@ static void settle_counts(Settings *settings) {
     }
 }
 
-Sampler *sampler_prepare(const Problem *problem, Settings *settings, Warnings *warnings, Error *error) {
+static Sampler *prepare(const Problem *problem, Settings *settings, bool only_plans, Warnings *warnings,
+                        Error *error) {
     Sampler *sampler = NEW(Sampler, 1);
-    *sampler = (Sampler){.problem = problem, .settings = *settings};
+    *sampler = (Sampler){.problem = problem, .settings = *settings, .only_plans = only_plans};
     settle_counts(&sampler->settings);
     if (!METHODS[settings->method].prepare(sampler, warnings, error)) {
         if (error->kind == ERROR_REJECTED) /* before any choice, so in every run */
@@ -105,6 +106,14 @@ Sampler *sampler_prepare(const Problem *problem, Settings *settings, Warnings *w
         sampler->settings.warmup = METHODS[sampler->settings.method].warmup;
     *settings = sampler->settings;
     return sampler;
+}
+
+Sampler *sampler_prepare(const Problem *problem, Settings *settings, Warnings *warnings, Error *error) {
+    return prepare(problem, settings, false, warnings, error);
+}
+
+Sampler *sampler_plan(const Problem *problem, Settings settings, Warnings *warnings, Error *error) {
+    return prepare(problem, &settings, true, warnings, error);
 }
 
 void sampler_free(Sampler *sampler) {

@@ -5,12 +5,13 @@
 #include "infer/approximate/variational.h"
 #include "stats/stats.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 /* Limits on the coordinates. A dense normal costs their square for each draw, and their cube to factor. */
 enum { MOST_FOR_LAPLACE = 2000, MOST_FOR_FULL_RANK = 500, USUAL_FOR_FULL_RANK = 100 };
 enum { CHECKING_DRAWS = 4000, DRAWS_AT_A_MODE = 1000 };
-static const double CAUTIOUS_SCALE = 0.3, EXACT_RATIOS = 0.01;
+static const double CAUTIOUS_SCALE = 0.3, EVEN_WEIGHTS = 0.02;
 
 /* One method's work. */
 typedef struct Fitting {
@@ -99,6 +100,7 @@ static bool fit_map(Fitting *fitting) {
     } else if (fitting->dimension <= MOST_FOR_FULL_RANK && !take_curvature(fitting, &flat) &&
                !fitting->terrain.hill.failed) {
         *add_warning(fitting) = flat;
+        fitting->mode.has_rival = false; /* the starts ended along one ridge */
     }
     warn_of_other_modes(fitting);
     if (sampler->staged->network && sampler->settings.draws == 1)
@@ -110,19 +112,26 @@ static bool fit_map(Fitting *fitting) {
     return true;
 }
 
-/* Ratios that hardly vary have no tail to fit: the normal is then the posterior, but for rounding. */
+/* Of importance weights whose mean is 1. */
+static double weight_variance(const double *log_weights, size_t count) {
+    double most = gsl_stats_max(log_weights, 1, count), sum = 0, squares = 0;
+    for (size_t index = 0; index < count; index++) {
+        double weight = exp(log_weights[index] - most);
+        sum += weight;
+        squares += weight * weight;
+    }
+    return (double)count * squares / (sum * sum) - 1;
+}
+
+/* Weights that hardly vary show a close match, and the shape of their tail is then mostly noise. */
 static void find_pareto_k(Fitting *fitting) {
     Terrain *terrain = &fitting->terrain;
     RandomKey key = terrain_key(terrain, FRESH_STREAM);
     key.draw = 1;
     double *ratios = gaussian_log_ratios(fitting->gaussian, terrain, key, CHECKING_DRAWS);
-    double least = INFINITY, most = -INFINITY;
-    for (size_t index = 0; index < CHECKING_DRAWS; index++) {
-        least = isfinite(ratios[index]) ? fmin(least, ratios[index]) : least;
-        most = fmax(most, ratios[index]);
-    }
     Findings *findings = &fitting->sampler->findings;
-    findings->pareto_k = most - least > EXACT_RATIOS ? stats_pareto_k(ratios, CHECKING_DRAWS) : NAN;
+    findings->pareto_k =
+        weight_variance(ratios, CHECKING_DRAWS) > EVEN_WEIGHTS ? stats_pareto_k(ratios, CHECKING_DRAWS) : NAN;
     findings->has_pareto_k = !isnan(findings->pareto_k);
     free(ratios);
 }
@@ -239,7 +248,7 @@ bool prepare_laplace(Sampler *sampler, Warnings *warnings, Error *error) {
 }
 
 bool prepare_variational(Sampler *sampler, Warnings *warnings, Error *error) {
-    if (!stage(sampler, warnings, error))
+    if (!stage(sampler, warnings, error) || !sampler_recentre(sampler, error))
         return false;
     NormalFamily *family = &sampler->settings.family;
     if (*family == FAMILY_BY_SIZE)

@@ -29,18 +29,20 @@ static bool differentiate(Hill *hill, Spot *spot, size_t index, double *row, dou
 
 /* The right span depends on the answer, so it repeats until the two agree. */
 static void measure_row(Hill *hill, Spot *spot, size_t index, double *row, double *scratch) {
-    double *scale = &spot->scales[index];
+    double *scale = &spot->scales[index], measured = *scale;
     for (size_t round = 0; round < MOST_RESCALINGS; round++) {
         double guess = *scale;
-        if (!differentiate(hill, spot, index, row, scratch))
+        if (!differentiate(hill, spot, index, row, scratch)) {
             *scale /= 100;
-        else
+            continue;
+        }
+        if (row[index] != 0)
             *scale = fmin(1 / sqrt(fabs(row[index])), WIDEST_RELATIVE_SCALE * fmax(guess, 1));
-        if (row[index] == 0 && *scale > guess)
-            *scale = guess;
+        measured = *scale;
         if (*scale > guess / 10 && *scale < guess * 10)
-            return;
+            break;
     }
+    *scale = measured;
 }
 
 double *curvature_measure(Hill *hill, Spot *spot) {

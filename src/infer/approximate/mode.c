@@ -11,6 +11,9 @@ enum { FEW_COORDINATES = 50, MOST_POLISHED = 500, MANY_STARTS = 8, FEW_STARTS = 
 static const double CLIMBING_SLOPE = 1e-12, LEVEL_SLOPE = 1e-5, SAME_HEIGHT = 1e-3;
 /* A transformed coordinate beyond this is within about 1e-4 of its bound, or beyond 1e4. */
 static const double FAR_OUT = 9;
+static const double FINEST_SCALE = 1e-60, FINEST_RELATIVE_SCALE = 1e-14;
+/* A peak that is lower by this, and by 1 for each coordinate, is taken to have no mass. */
+static const double FAR_LOWER = 10;
 
 /* Whether the density holds up as the far-out coordinates from `first` up to `end` go twice as far. */
 static bool levels_off(Terrain *terrain, const Spot *spot, size_t first, size_t end) {
@@ -38,14 +41,23 @@ static size_t find_edge(Terrain *terrain, const Spot *spot) {
     return last < dimension && levels_off(terrain, spot, 0, dimension) ? last : dimension;
 }
 
+/* Deep in a funnel, the numbers cannot tell a choice from its mean, and so show a false peak. */
+static bool is_resolved(const Spot *spot, size_t dimension) {
+    for (size_t index = 0; index < dimension; index++)
+        if (spot->scales[index] < fmax(FINEST_SCALE, FINEST_RELATIVE_SCALE * fabs(spot->position[index])))
+            return false;
+    return true;
+}
+
+/* Large values are more often just large units, so they must be further out to count. */
 static void blame_slope(const Owner *owners, size_t dimension, Mode *mode) {
     const Spot *spot = &mode->spot;
     double farthest = FAR_OUT, steepest = -1;
     for (size_t index = 0; index < dimension; index++) {
         double slope = fabs(spot->gradient[index] * spot->scales[index]);
-        if (owners[index].bounded && fabs(spot->position[index]) > farthest && spot->scales[index] > 1e-3 &&
-            spot->gradient[index] * spot->position[index] > 0) {
-            farthest = fabs(spot->position[index]);
+        double distance = fmax(-spot->position[index], spot->position[index] / 3);
+        if (owners[index].bounded && distance > farthest) {
+            farthest = distance;
             mode->ending = ENDING_UNBOUNDED;
             mode->culprit = owners[index];
         } else if (mode->ending == ENDING_STALLED && slope > steepest) {
@@ -57,7 +69,8 @@ static void blame_slope(const Owner *owners, size_t dimension, Mode *mode) {
 
 static void classify(Terrain *terrain, Mode *mode) {
     size_t dimension = terrain->hill.dimension;
-    bool level = isfinite(mode->spot.height) && spot_slope(&mode->spot, dimension) < LEVEL_SLOPE;
+    bool level = isfinite(mode->spot.height) && is_resolved(&mode->spot, dimension) &&
+                 spot_slope(&mode->spot, dimension) < LEVEL_SLOPE;
     size_t edge = level ? find_edge(terrain, &mode->spot) : dimension;
     mode->ending = !level ? ENDING_STALLED : edge < dimension ? ENDING_ON_EDGE : ENDING_AT_PEAK;
     if (mode->ending == ENDING_AT_PEAK)
@@ -89,27 +102,34 @@ static bool is_better(const Mode *mode, const Mode *best) {
     return fabs(gain) < SAME_HEIGHT && mode->ending != best->ending ? mode->ending > best->ending : gain > 0;
 }
 
+static bool is_rival(const Mode *mode, const Mode *best, size_t dimension) {
+    bool apart = false;
+    for (size_t index = 0; index < dimension; index++)
+        apart |= fabs(mode->spot.position[index] - best->spot.position[index]) > best->spot.scales[index];
+    return apart && mode->ending == ENDING_AT_PEAK && best->ending == ENDING_AT_PEAK &&
+           mode->spot.height > best->spot.height - FAR_LOWER - (double)dimension;
+}
+
 bool mode_find(Terrain *terrain, Mode *mode) {
-    size_t dimension = terrain->hill.dimension;
-    *mode = (Mode){.spot = spot_new(dimension),
-                   .starts = dimension <= FEW_COORDINATES ? MANY_STARTS : FEW_STARTS};
-    double lowest_peak = INFINITY;
-    for (size_t start = 0; start < mode->starts && !terrain->hill.failed; start++) {
-        Mode found = {.spot = spot_new(dimension)};
-        climb_from(terrain, start, &found);
-        if (found.ending == ENDING_AT_PEAK)
-            lowest_peak = fmin(lowest_peak, found.spot.height);
-        if (found.ending == ENDING_UNBOUNDED) {
-            mode->passed_spike = true;
-            mode->spike = found.culprit;
-        }
-        if (!start || is_better(&found, mode)) {
-            spot_swap(&mode->spot, &found.spot);
-            mode->ending = found.ending;
-            mode->culprit = found.culprit;
-        }
-        spot_free(&found.spot);
+    size_t dimension = terrain->hill.dimension, best = 0;
+    size_t starts = dimension <= FEW_COORDINATES ? MANY_STARTS : FEW_STARTS;
+    Mode found[MANY_STARTS] = {0};
+    for (size_t start = 0; start < starts; start++) {
+        found[start].spot = spot_new(dimension);
+        climb_from(terrain, start, &found[start]);
+        best = is_better(&found[start], &found[best]) ? start : best;
     }
-    mode->has_rival = lowest_peak < mode->spot.height - SAME_HEIGHT;
+    *mode = found[best];
+    mode->starts = starts;
+    for (size_t start = 0; start < starts; start++) {
+        if (start == best)
+            continue;
+        mode->has_rival |= is_rival(&found[start], mode, dimension);
+        if (found[start].ending == ENDING_UNBOUNDED) {
+            mode->passed_spike = true;
+            mode->spike = found[start].culprit;
+        }
+        spot_free(&found[start].spot);
+    }
     return !terrain->hill.failed;
 }

@@ -16,7 +16,7 @@ typedef struct Mode {
     Ending ending;
     Owner culprit; /* of any ending but a peak */
     size_t starts;
-    bool has_rival;    /* another start ended at a lower peak */
+    bool has_rival;    /* another start ended at another peak that is not far lower */
     bool passed_spike; /* another start was unbounded */
     Owner spike;
 } Mode;

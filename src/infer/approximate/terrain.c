@@ -49,8 +49,8 @@ static size_t assign(Owner *owners, size_t first, size_t count, Owner owner) {
     return first + count;
 }
 
-static void find_by_walking(Judge *judge, const double *position, Owner *owners) {
-    Placer placer = placer_at(NULL, position);
+static void find_by_walking(Judge *judge, const Centring *centring, const double *position, Owner *owners) {
+    Placer placer = placer_at(centring, position);
     placer.chooser.persists = true;
     Error ignored;
     trace_run(&judge->trace, &judge->session, &judge->origin, &placer.chooser, &ignored);
@@ -68,7 +68,8 @@ Owner *terrain_owners(Terrain *terrain, const double *position) {
     Owner *owners = NEW(Owner, terrain->hill.dimension);
     const Network *network = terrain->stance.staged->recording->network;
     if (!network)
-        find_by_walking(&terrain->stance.judge, position, owners);
+        find_by_walking(&terrain->stance.judge, &terrain->stance.staged->recording->centring, position,
+                        owners);
     for (size_t index = 0, next = 0; network && index < network->variables.count; index++) {
         const Variable *variable = &network->variables.items[index];
         if (variable->treatment == TREAT_BY_NUTS)
