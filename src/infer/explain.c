@@ -98,8 +98,10 @@ static void describe_fate(Explanation *explanation, Span span, const Fate *fate)
         if (count < total)
             buffer_format(&text, "%zu of them ", count);
         buffer_append_string(&text, TREATED[treatment].text);
-        if (treatment == TREAT_BY_CONJUGACY && count == 1)
-            buffer_format(&text, ": %s", value_brief(fate->posterior).text);
+        if (treatment == TREAT_BY_CONJUGACY && count == 1) {
+            buffer_append_string(&text, ": ");
+            distribution_format(&text, fate->posterior.distribution);
+        }
         if (count)
             remark(explanation, span, TREATED[treatment].kind, count, "%s", buffer_string(&text));
         buffer_free(&text);
@@ -162,7 +164,7 @@ static void describe_rewrites(Explanation *explanation, const Ledger *ledger, co
 static void describe_staging(Explanation *explanation, const Sampler *sampler) {
     const Program *program = sampler->problem->model.program;
     const Staged *staged = sampler->enumeration || sampler->staging ? NULL : sampler->staged;
-    if (sampler->refusal.kind == ERROR_UNSTAGEABLE && sampler->refusal.span.source)
+    if (!sampler->recording && sampler->refusal.kind == ERROR_UNSTAGEABLE && sampler->refusal.span.source)
         remark(explanation, sampler->refusal.span, "unstaged", 1,
                "this keeps the model from being staged: %s", sampler->refusal.message);
     if (sampler->recording && sampler->recording->wall)

@@ -47,10 +47,22 @@ static bool describe_stall(const Fitting *fitting, Error *error) {
                "prior; `--method nuts` and `--method mh` need no mode");
 }
 
+static bool describe_edge(Owner owner, Error *error) {
+    error_set(error, owner.span, "the mode has `%s` on the boundary of its range", owner_name(owner).text);
+    return error_hint(error, "most of the posterior may lie far from there; `--method nuts` shows where");
+}
+
 static bool describe_flat(Fitting *fitting, const double *curvature, Error *error) {
-    Owner *owners = terrain_owners(&fitting->terrain, fitting->mode.spot.position);
-    Owner owner = owners[curvature_flat_coordinate(curvature, fitting->dimension)];
+    size_t coordinate = curvature_flat_coordinate(curvature, fitting->dimension);
+    Owner *owners = terrain_owners(&fitting->terrain, fitting->mode.spot.position),
+          owner = owners[coordinate];
+    bool far_out = false; /* a simplex's coordinates near its boundary together */
+    for (size_t index = 0; index < fitting->dimension; index++)
+        far_out |=
+            owners[index].address == owner.address && fabs(fitting->mode.spot.position[index]) > FAR_OUT;
     free(owners);
+    if (owner.bounded && far_out)
+        return describe_edge(owner, error);
     error_set(error, owner.span, "the density has no single peak: it is level in a direction that moves `%s`",
               owner_name(owner).text);
     return error_hint(error, "give that choice a prior with a peak, or use `--method nuts`");
@@ -93,10 +105,7 @@ static bool fit_map(Fitting *fitting) {
     if (mode->ending == ENDING_STALLED) {
         describe_stall(fitting, add_warning(fitting));
     } else if (mode->ending == ENDING_ON_EDGE) {
-        Error *warning = add_warning(fitting);
-        error_set(warning, mode->culprit.span, "the mode has `%s` on the boundary of its range",
-                  owner_name(mode->culprit).text);
-        error_hint(warning, "most of the posterior may lie far from there; `--method nuts` shows where");
+        describe_edge(mode->culprit, add_warning(fitting));
     } else if (fitting->dimension <= MOST_FOR_FULL_RANK && !take_curvature(fitting, &flat) &&
                !fitting->terrain.hill.failed) {
         *add_warning(fitting) = flat;
@@ -136,6 +145,18 @@ static void find_pareto_k(Fitting *fitting) {
     free(ratios);
 }
 
+static bool check_smooth(Fitting *fitting) {
+    size_t kinked = curvature_kinked_coordinate(&fitting->terrain.hill, &fitting->mode.spot);
+    if (kinked == fitting->dimension)
+        return true;
+    Owner *owners = terrain_owners(&fitting->terrain, fitting->mode.spot.position), owner = owners[kinked];
+    free(owners);
+    error_set(fitting->error, owner.span,
+              "`laplace` needs a smooth peak, but the density has a kink or a spike along `%s`",
+              owner_name(owner).text);
+    return error_hint(fitting->error, "use `--method nuts` or `--method vi`, which need no mode");
+}
+
 static bool fit_laplace(Fitting *fitting) {
     const Mode *mode = &fitting->mode;
     if (mode->ending == ENDING_UNBOUNDED || mode->ending == ENDING_ON_EDGE) {
@@ -146,7 +167,7 @@ static bool fit_laplace(Fitting *fitting) {
     }
     if (mode->ending == ENDING_STALLED)
         return describe_stall(fitting, fitting->error);
-    if (!take_curvature(fitting, fitting->error))
+    if (!take_curvature(fitting, fitting->error) || !check_smooth(fitting))
         return false;
     warn_of_other_modes(fitting);
     find_pareto_k(fitting);
@@ -174,25 +195,32 @@ static void start_variational(Fitting *fitting, bool dense) {
     *fitting->gaussian = gaussian_at(spot, fitting->dimension, dense);
 }
 
-static void warn_of_convergence(Fitting *fitting, const Bound *bound) {
-    const Node *wall = bound->reached_top ? NULL : fitting->sampler->recording->wall;
+/* A wall squeezes the normal until all its draws are on one side, which may leave a point. */
+static bool check_convergence(Fitting *fitting, const Bound *bound) {
+    const Node *wall = fitting->sampler->recording->wall;
+    if (wall && !bound->reached_top) {
+        error_set(fitting->error, wall->span,
+                  "`vi` fits a normal, but this line puts a wall in the density where the normal would lie");
+        return error_hint(fitting->error,
+                          "use `--method mh`, or build the bound into the prior with `Truncated`");
+    }
+    if (bound->reached_top && bound->generalises)
+        return true;
     Error *warning = add_warning(fitting);
-    error_set(warning, wall ? wall->span : NO_SPAN, "`vi` has not converged: %s",
+    error_set(warning, NO_SPAN, "`vi` has not converged: %s",
               bound->reached_top ? "the ELBO is lower on fresh draws than on those it was fitted to"
-              : wall             ? "a normal cannot cross the wall that this line puts in the density"
                                  : "the search stopped where the ELBO still slopes");
-    error_hint(warning, "do not rely on these draws; use `--method %s`", wall ? "mh" : "nuts");
+    error_hint(warning, "do not rely on these draws; use `--method nuts`");
+    return true;
 }
 
 static bool fit_variational(Fitting *fitting) {
     NormalFamily family = fitting->sampler->settings.family;
     Bound bound;
     start_variational(fitting, family == FAMILY_FULL_RANK);
-    if (!variational_fit(&fitting->terrain, fitting->gaussian, &bound))
+    if (!variational_fit(&fitting->terrain, fitting->gaussian, &bound) || !check_convergence(fitting, &bound))
         return false;
-    if (!bound.reached_top || !bound.generalises)
-        warn_of_convergence(fitting, &bound);
-    if (fitting->mode.has_rival)
+    if (bound.reached_top && fitting->mode.has_rival)
         warn_of_other_modes(fitting);
     find_pareto_k(fitting);
     snprintf(fitting->sampler->findings.note, NOTE_SIZE,

@@ -10,7 +10,7 @@ enum { MOST_RESCALINGS = 6 };
 /* A difference spans this share of a scale, but never so little of the position that rounding would matter.
  */
 static const double SPAN = 1e-4, LEAST_RELATIVE_SPAN = 1e-12;
-static const double WIDEST_RELATIVE_SCALE = 1e4, LEAST_PIVOT = 1e-6, FLAT_SLOPE = 1e-20;
+static const double WIDEST_RELATIVE_SCALE = 1e4, LEAST_PIVOT = 1e-6, LEAST_FALL = 0.02, FLAT_SLOPE = 1e-20;
 
 /* False if either side has no height. */
 static bool differentiate(Hill *hill, Spot *spot, size_t index, double *row, double *scratch) {
@@ -92,6 +92,25 @@ size_t curvature_flat_coordinate(const double *curvature, size_t dimension) {
         free(factor);
     }
     return sound;
+}
+
+/* One scale away on both sides, a smooth peak has fallen by about 1 in all. */
+size_t curvature_kinked_coordinate(Hill *hill, const Spot *spot) {
+    Spot probe = spot_new(hill->dimension);
+    memcpy(probe.position, spot->position, hill->dimension * sizeof *probe.position);
+    size_t index = 0;
+    for (; index < hill->dimension; index++) {
+        double fall = 0;
+        for (int side = -1; side <= 1; side += 2) {
+            probe.position[index] = spot->position[index] + side * spot->scales[index];
+            fall += spot->height - hill->height(hill, probe.position, probe.gradient);
+        }
+        probe.position[index] = spot->position[index];
+        if (fall < LEAST_FALL)
+            break;
+    }
+    spot_free(&probe);
+    return index;
 }
 
 static bool find_newton_step(Hill *hill, Spot *spot, double *step) {

@@ -11,5 +11,7 @@ double *curvature_measure(Hill *hill, Spot *spot);
 double *curvature_factor(const double *curvature, size_t dimension, double damping);
 /* A coordinate that takes part in a direction where it does not. */
 size_t curvature_flat_coordinate(const double *curvature, size_t dimension);
+/* A coordinate along which the measured curvature holds only very near the spot, or else the dimension. */
+size_t curvature_kinked_coordinate(Hill *hill, const Spot *spot);
 /* Newton's method, damped where it must be. */
 void curvature_polish(Hill *hill, Spot *spot, size_t most_steps);

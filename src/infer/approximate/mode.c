@@ -5,12 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CLIMBING_STEPS = 5000, MOST_NEWTON_STEPS = 100, MOST_EDGE_PROBES = 64 };
+enum { MOST_CLIMBING_STEPS = 5000, MOST_NEWTON_STEPS = 100, MOST_EDGE_PROBES = 64, SAFE_EXPONENT = 100 };
 /* Up to these dimensions there are many starts, and a Hessian is worth its cost. */
 enum { FEW_COORDINATES = 50, MOST_POLISHED = 500, MANY_STARTS = 8, FEW_STARTS = 3 };
 static const double CLIMBING_SLOPE = 1e-12, LEVEL_SLOPE = 1e-5, SAME_HEIGHT = 1e-3;
-/* A transformed coordinate beyond this is within about 1e-4 of its bound, or beyond 1e4. */
-static const double FAR_OUT = 9;
 static const double FINEST_SCALE = 1e-60, FINEST_RELATIVE_SCALE = 1e-14;
 /* A peak that is lower by this, and by 1 for each coordinate, is taken to have no mass. */
 static const double FAR_LOWER = 10;
@@ -67,6 +65,19 @@ static void blame_slope(const Owner *owners, size_t dimension, Mode *mode) {
     }
 }
 
+/* A scale that has underflowed stops shrinking, which makes a spike look level. */
+static bool has_underflowed(Terrain *terrain, Spot *spot, size_t index) {
+    double *coordinate = &spot->position[index], kept = *coordinate;
+    if (fabs(kept) < 2 * SAFE_EXPONENT)
+        return false;
+    double *gradient = NEW(double, terrain->hill.dimension);
+    *coordinate = copysign(SAFE_EXPONENT, kept);
+    bool was_rising = terrain_height(terrain, spot->position, gradient) < spot->height - 1;
+    *coordinate = kept;
+    free(gradient);
+    return was_rising;
+}
+
 static void classify(Terrain *terrain, Mode *mode) {
     size_t dimension = terrain->hill.dimension;
     bool level = isfinite(mode->spot.height) && is_resolved(&mode->spot, dimension) &&
@@ -80,6 +91,8 @@ static void classify(Terrain *terrain, Mode *mode) {
         mode->culprit = owners[edge];
     else
         blame_slope(owners, dimension, mode);
+    if (level && mode->culprit.bounded && has_underflowed(terrain, &mode->spot, edge))
+        mode->ending = ENDING_UNBOUNDED;
     free(owners);
 }
 

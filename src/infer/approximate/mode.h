@@ -3,6 +3,9 @@
 
 #include "infer/approximate/terrain.h"
 
+/* A transformed coordinate beyond this is within about 1e-4 of its bound, or beyond 1e4. */
+enum { FAR_OUT = 9 };
+
 /* From the least to the most useful. */
 typedef enum Ending {
     ENDING_UNBOUNDED, /* the density still rises, far out towards the edge of a choice's range */
