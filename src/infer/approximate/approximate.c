@@ -11,7 +11,7 @@
 /* Limits on the coordinates. A dense normal costs their square for each draw, and their cube to factor. */
 enum { MOST_FOR_LAPLACE = 2000, MOST_FOR_FULL_RANK = 500, USUAL_FOR_FULL_RANK = 100 };
 enum { CHECKING_DRAWS = 4000, DRAWS_AT_A_MODE = 1000 };
-static const double CAUTIOUS_SCALE = 0.3, EVEN_WEIGHTS = 0.02;
+static const double CAUTIOUS_SCALE = 0.3, VAST_SCALE = 1000, EVEN_WEIGHTS = 0.02;
 
 /* One method's work. */
 typedef struct Fitting {
@@ -96,21 +96,39 @@ static void warn_of_other_modes(Fitting *fitting) {
     error_hint(warning, "another seed may find a higher one; `--method smc` weighs all modes");
 }
 
-static bool fit_map(Fitting *fitting) {
-    const Mode *mode = &fitting->mode;
-    Sampler *sampler = fitting->sampler;
+/* Towards a boundary that several coordinates share, the density levels off, and so the normal is vast. */
+static void warn_of_shared_edge(Fitting *fitting) {
+    size_t dimension = fitting->dimension;
+    Owner *owners = terrain_owners(&fitting->terrain, fitting->mode.spot.position);
+    for (size_t entry = 0; entry < dimension * dimension; entry++)
+        if (owners[entry % dimension].bounded && fabs(fitting->gaussian->factor[entry]) > VAST_SCALE) {
+            describe_edge(owners[entry % dimension], add_warning(fitting));
+            break;
+        }
+    free(owners);
+}
+
+static void inspect_peak(Fitting *fitting) {
     Error flat;
-    if (mode->ending == ENDING_UNBOUNDED)
-        return describe_spike(mode->culprit, "it has no mode", fitting->error);
-    if (mode->ending == ENDING_STALLED) {
-        describe_stall(fitting, add_warning(fitting));
-    } else if (mode->ending == ENDING_ON_EDGE) {
-        describe_edge(mode->culprit, add_warning(fitting));
-    } else if (fitting->dimension <= MOST_FOR_FULL_RANK && !take_curvature(fitting, &flat) &&
-               !fitting->terrain.hill.failed) {
+    if (take_curvature(fitting, &flat)) {
+        warn_of_shared_edge(fitting);
+    } else if (!fitting->terrain.hill.failed) {
         *add_warning(fitting) = flat;
         fitting->mode.has_rival = false; /* the starts ended along one ridge */
     }
+}
+
+static bool fit_map(Fitting *fitting) {
+    const Mode *mode = &fitting->mode;
+    Sampler *sampler = fitting->sampler;
+    if (mode->ending == ENDING_UNBOUNDED)
+        return describe_spike(mode->culprit, "it has no mode", fitting->error);
+    if (mode->ending == ENDING_STALLED)
+        describe_stall(fitting, add_warning(fitting));
+    else if (mode->ending == ENDING_ON_EDGE)
+        describe_edge(mode->culprit, add_warning(fitting));
+    else if (fitting->dimension <= MOST_FOR_FULL_RANK)
+        inspect_peak(fitting);
     warn_of_other_modes(fitting);
     if (sampler->staged->network && sampler->settings.draws == 1)
         sampler->settings.draws = DRAWS_AT_A_MODE;

@@ -66,33 +66,32 @@ static void blame_slope(const Owner *owners, size_t dimension, Mode *mode) {
 }
 
 /* A scale that has underflowed stops shrinking, which makes a spike look level. */
-static bool has_underflowed(Terrain *terrain, Spot *spot, size_t index) {
-    double *coordinate = &spot->position[index], kept = *coordinate;
-    if (fabs(kept) < 2 * SAFE_EXPONENT)
-        return false;
-    double *gradient = NEW(double, terrain->hill.dimension);
-    *coordinate = copysign(SAFE_EXPONENT, kept);
-    bool was_rising = terrain_height(terrain, spot->position, gradient) < spot->height - 1;
-    *coordinate = kept;
-    free(gradient);
+static bool has_underflowed(Terrain *terrain, const Spot *spot, const Owner *owners) {
+    size_t dimension = terrain->hill.dimension;
+    Spot probe = spot_new(dimension);
+    bool moved = false;
+    for (size_t index = 0; index < dimension; index++) {
+        bool moves = owners[index].bounded && spot->position[index] < -2 * SAFE_EXPONENT;
+        probe.position[index] = moves ? -SAFE_EXPONENT : spot->position[index];
+        moved |= moves;
+    }
+    bool was_rising = moved && terrain_height(terrain, probe.position, probe.gradient) < spot->height - 1;
+    spot_free(&probe);
     return was_rising;
 }
 
 static void classify(Terrain *terrain, Mode *mode) {
     size_t dimension = terrain->hill.dimension;
-    bool level = isfinite(mode->spot.height) && is_resolved(&mode->spot, dimension) &&
-                 spot_slope(&mode->spot, dimension) < LEVEL_SLOPE;
-    size_t edge = level ? find_edge(terrain, &mode->spot) : dimension;
+    Spot *spot = &mode->spot;
+    Owner *owners = terrain_owners(terrain, spot->position);
+    bool level = isfinite(spot->height) && is_resolved(spot, dimension) &&
+                 spot_slope(spot, dimension) < LEVEL_SLOPE && !has_underflowed(terrain, spot, owners);
+    size_t edge = level ? find_edge(terrain, spot) : dimension;
     mode->ending = !level ? ENDING_STALLED : edge < dimension ? ENDING_ON_EDGE : ENDING_AT_PEAK;
-    if (mode->ending == ENDING_AT_PEAK)
-        return;
-    Owner *owners = terrain_owners(terrain, mode->spot.position);
-    if (level)
-        mode->culprit = owners[edge];
-    else
+    if (!level)
         blame_slope(owners, dimension, mode);
-    if (level && mode->culprit.bounded && has_underflowed(terrain, &mode->spot, edge))
-        mode->ending = ENDING_UNBOUNDED;
+    else if (edge < dimension)
+        mode->culprit = owners[edge];
     free(owners);
 }
 

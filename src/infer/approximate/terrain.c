@@ -49,9 +49,10 @@ static size_t assign(Owner *owners, size_t first, size_t count, Owner owner) {
     return first + count;
 }
 
-static void find_by_walking(Judge *judge, const Centring *centring, const double *position, Owner *owners) {
-    Placer placer = placer_at(centring, position);
+static void find_by_walking(Judge *judge, const Recording *recording, const double *position, Owner *owners) {
+    Placer placer = placer_at(&recording->centring, position);
     placer.chooser.persists = true;
+    placer.chooser.choice_limit = recording->choice_count;
     Error ignored;
     trace_run(&judge->trace, &judge->session, &judge->origin, &placer.chooser, &ignored);
     for (size_t index = 0, next = 0; index < judge->trace.choices.count; index++) {
@@ -68,8 +69,7 @@ Owner *terrain_owners(Terrain *terrain, const double *position) {
     Owner *owners = NEW(Owner, terrain->hill.dimension);
     const Network *network = terrain->stance.staged->recording->network;
     if (!network)
-        find_by_walking(&terrain->stance.judge, &terrain->stance.staged->recording->centring, position,
-                        owners);
+        find_by_walking(&terrain->stance.judge, terrain->stance.staged->recording, position, owners);
     for (size_t index = 0, next = 0; network && index < network->variables.count; index++) {
         const Variable *variable = &network->variables.items[index];
         if (variable->treatment == TREAT_BY_NUTS)
