@@ -25,7 +25,7 @@ static char *give_prompt(EditLine *terminal) {
     return (char *)editor_of(terminal)->prompt;
 }
 
-static unsigned char cancel(EditLine *terminal, int key) {
+static unsigned char cancel(EditLine *terminal, wint_t key) {
     (void)key;
     editor_of(terminal)->cancelled = true;
     return CC_EOF;
@@ -66,7 +66,7 @@ static unsigned char offer(EditLine *terminal, const Completions *completions) {
 }
 
 /* With nothing before it, a tab indents, as it does in pasted text. */
-static unsigned char complete(EditLine *terminal, int key) {
+static unsigned char complete(EditLine *terminal, wint_t key) {
     (void)key;
     const LineInfo *line = el_line(terminal);
     char *text = memory_check(strndup(line->buffer, (size_t)(line->cursor - line->buffer)));
@@ -98,8 +98,9 @@ static void open_terminal(Editor *editor) {
     el_set(terminal, EL_EDITOR, "emacs");
     el_set(terminal, EL_HIST, history, editor->history);
     el_set(terminal, EL_SIGNAL, 1);
-    el_set(terminal, EL_ADDFN, "prob-complete", "Complete a name", complete);
-    el_set(terminal, EL_ADDFN, "prob-cancel", "Drop the entry", cancel);
+    /* The narrow form of this call leaks its two texts. */
+    el_wset(terminal, EL_ADDFN, L"prob-complete", L"Complete a name", complete);
+    el_wset(terminal, EL_ADDFN, L"prob-cancel", L"Drop the entry", cancel);
     /* While a line is edited, Ctrl-C is a key and no signal. */
     el_set(terminal, EL_SETTY, "-d", "-intr", NULL);
     static const char *const KEYS[][2] = {

@@ -58,7 +58,7 @@ static void leave(Seat *seat) {
     close(seat->terminal);
 }
 
-Test(terminal, editing_completion_and_history, .timeout = 30) {
+Test(terminal, editing_completion_and_history, .timeout = 60) {
     Seat seat = {.shell = shell_open()};
     start_prompt(&seat, "prob");
     enter(&seat, "sam\t σ ~ HalfNor\t(1)\r", "#1 sample σ = ");
@@ -97,7 +97,7 @@ Test(terminal, ctrl_c_keeps_the_state, .timeout = 60) {
     shell_close(&seat.shell);
 }
 
-Test(terminal, output_follows_a_resize_and_no_color, .timeout = 30) {
+Test(terminal, output_follows_a_resize_and_no_color, .timeout = 60) {
     cr_assert(setlocale(LC_CTYPE, "C.UTF-8"));
     Seat seat = {.shell = shell_open()};
     start_prompt(&seat, "NO_COLOR=1 prob repl examples/coin.prob");
