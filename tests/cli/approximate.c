@@ -101,6 +101,15 @@ Test(approximate, troubles_are_named) {
     shell_close(&shell);
 }
 
+Test(approximate, no_start_takes_a_spike_for_a_peak) {
+    Shell shell = shell_open();
+    shell_write(&shell, "m.prob", FUNNEL);
+    for (int seed = 1; seed <= 20; seed++)
+        cr_expect_eq(shell_run(&shell, "prob run m.prob --no-store --method map --seed %d", seed).status, 1,
+                     "seed %d", seed);
+    shell_close(&shell);
+}
+
 Test(approximate, stored_runs_repeat_and_go_on) {
     Shell shell = shell_open();
     shell_write(&shell, "m.prob",

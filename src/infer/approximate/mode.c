@@ -65,19 +65,22 @@ static void blame_slope(const Owner *owners, size_t dimension, Mode *mode) {
     }
 }
 
-/* A scale that has underflowed stops shrinking, which makes a spike look level. */
-static bool has_underflowed(Terrain *terrain, const Spot *spot, const Owner *owners) {
+/* Deep in a spike the slope can look level, since scales go stale or underflow. So this compares heights:
+   with the far-out scales a little smaller, and with those that may have underflowed back in range. */
+static bool is_in_spike(Terrain *terrain, const Spot *spot, const Owner *owners) {
     size_t dimension = terrain->hill.dimension;
-    Spot probe = spot_new(dimension);
-    bool moved = false;
+    Spot deeper = spot_new(dimension), back = spot_new(dimension);
     for (size_t index = 0; index < dimension; index++) {
-        bool moves = owners[index].bounded && spot->position[index] < -2 * SAFE_EXPONENT;
-        probe.position[index] = moves ? -SAFE_EXPONENT : spot->position[index];
-        moved |= moves;
+        double coordinate = spot->position[index];
+        bool is_far = owners[index].bounded && coordinate < -FAR_OUT;
+        deeper.position[index] = is_far ? coordinate - 1 : coordinate;
+        back.position[index] = is_far ? fmax(coordinate, -SAFE_EXPONENT) : coordinate;
     }
-    bool was_rising = moved && terrain_height(terrain, probe.position, probe.gradient) < spot->height - 1;
-    spot_free(&probe);
-    return was_rising;
+    bool rises = terrain_height(terrain, deeper.position, deeper.gradient) > spot->height + SAME_HEIGHT ||
+                 terrain_height(terrain, back.position, back.gradient) < spot->height - 1;
+    spot_free(&deeper);
+    spot_free(&back);
+    return rises;
 }
 
 static void classify(Terrain *terrain, Mode *mode) {
@@ -85,7 +88,7 @@ static void classify(Terrain *terrain, Mode *mode) {
     Spot *spot = &mode->spot;
     Owner *owners = terrain_owners(terrain, spot->position);
     bool level = isfinite(spot->height) && is_resolved(spot, dimension) &&
-                 spot_slope(spot, dimension) < LEVEL_SLOPE && !has_underflowed(terrain, spot, owners);
+                 spot_slope(spot, dimension) < LEVEL_SLOPE && !is_in_spike(terrain, spot, owners);
     size_t edge = level ? find_edge(terrain, spot) : dimension;
     mode->ending = !level ? ENDING_STALLED : edge < dimension ? ENDING_ON_EDGE : ENDING_AT_PEAK;
     if (!level)
