@@ -33,6 +33,8 @@ typedef struct ColumnSummary {
     Histogram histogram;
 } ColumnSummary;
 
+ColumnSummary stats_undefined(size_t count);
+
 /* Scratch memory, which grows to fit the longest column. Each thread needs its own. */
 typedef struct StatsWorkspace StatsWorkspace;
 
@@ -42,6 +44,20 @@ void stats_workspace_free(StatsWorkspace *workspace);
 /* `hdi_mass` lies between 0 and 1. There must be fewer than 2^31 draws in all. */
 ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
                               double hdi_mass);
+
+/* The figures of a distribution on these numbers, with no diagnostics. Weights are positive, on any scale. */
+ColumnSummary stats_describe(const double *numbers, const double *weights, size_t count, double hdi_mass);
+/* The same for weighted draws, with the MCSE and the ESS of their mean. The chains lie end to end. */
+ColumnSummary stats_summarize_weighted(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
+                                       const double *weights, double hdi_mass);
+
+/* In place, and so that the largest is 1. */
+void stats_weights_from_logs(double *weights, size_t count);
+/* How many equal weights they are worth (Kish). */
+double stats_weights_ess(const double *weights, size_t count);
+/* Systematic resampling: rising positions, each as often as its weight says. `offset` lies between 0 and 1.
+ */
+void stats_resample(const double *weights, size_t count, double offset, size_t *picks, size_t wanted);
 
 /* The shape k of a generalised Pareto fit to the largest importance weights. Above 0.7, estimates that use
    them are unreliable. It is NaN for 20 weights or fewer, and where several share the largest value, so that

@@ -154,11 +154,15 @@ static void diagnose(StatsWorkspace *workspace, Extent extent, size_t ranked, Co
     summary->mcse = summary->sd / sqrt(mean_ess);
 }
 
+ColumnSummary stats_undefined(size_t count) {
+    return (ColumnSummary){count,           .mean = NAN, .sd = NAN,       .median = NAN,   .hdi_low = NAN,
+                           .hdi_high = NAN, .mcse = NAN, .ess_bulk = NAN, .ess_tail = NAN, .rhat = NAN};
+}
+
 ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
                               double hdi_mass) {
     size_t count = gather_draws(workspace, chains, chain_count);
-    ColumnSummary summary = {count,           .mean = NAN, .sd = NAN,       .median = NAN,   .hdi_low = NAN,
-                             .hdi_high = NAN, .mcse = NAN, .ess_bulk = NAN, .ess_tail = NAN, .rhat = NAN};
+    ColumnSummary summary = stats_undefined(count);
     if (!count)
         return summary;
     double *draws = workspace->draws.items;

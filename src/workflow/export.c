@@ -1,6 +1,7 @@
 #include "workflow/export_parts.h"
 #include "workflow/json.h"
 #include "workflow/project.h"
+#include "workflow/weights.h"
 
 #include <csv.h>
 #include <inttypes.h>
@@ -32,12 +33,12 @@ Value export_statistic(const DrawStatistics *statistics, size_t index) {
 
 /* The statistics that mean something for the run's method lie together, from the first up to the end. */
 static size_t first_statistic(const Run *run) {
-    return method_draws(run_facts(run)->settings.method) == DRAWS_WEIGHTED ? EXPORT_LOG_WEIGHT : 0;
+    return run_is_weighted(run_facts(run)) ? EXPORT_LOG_WEIGHT : 0;
 }
 
 static size_t statistics_end(const Run *run) {
     Method method = run_facts(run)->settings.method;
-    if (method_draws(method) == DRAWS_WEIGHTED)
+    if (run_is_weighted(run_facts(run)))
         return EXPORT_LOG_WEIGHT + 1;
     return method == METHOD_NUTS ? EXPORT_STATISTICS : method == METHOD_PRIOR ? 0 : 2;
 }

@@ -1,6 +1,8 @@
 /* CmdStan's CSV: a folder with a file for each chain. */
+#include "stats/stats.h"
 #include "workflow/export_layout.h"
 #include "workflow/export_parts.h"
+#include "workflow/weights.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -20,7 +22,8 @@ typedef struct StanExport {
     const RunFacts *facts;
     const char *folder;
     StanLayout layout;
-    size_t draws; /* in each file */
+    size_t draws;  /* in each file */
+    size_t *picks; /* of a weighted run: by chain, the draws to write */
     VECTOR(Output) files;
 } StanExport;
 
@@ -107,7 +110,8 @@ static void append_row(Buffer *text, const StanLayout *layout, const Row *row) {
 static bool write_chain(Output *output, const StanExport *export, size_t chain, Error *error) {
     for (size_t draw = 0; draw < export->draws; draw++) {
         Row row;
-        if (!run_row(export->run, chain, draw, &row, error) || !output_drain(output, error))
+        size_t pick = export->picks ? export->picks[chain * export->draws + draw] : draw;
+        if (!run_row(export->run, chain, pick, &row, error) || !output_drain(output, error))
             return false;
         if (!draw)
             append_head(&output->text, export, chain, row.statistics.step_size);
@@ -182,6 +186,26 @@ static bool write_files(StanExport *export, Error *error) {
     return written;
 }
 
+/* Stan's tools know nothing of weights. */
+static bool resample(StanExport *export, Warnings *warnings, Error *error) {
+    const RunFacts *facts = export->facts;
+    double *weights = run_weights(export->run, error);
+    if (!weights)
+        return false;
+    export->picks = NEW(size_t, facts->settings.chains * export->draws);
+    for (size_t chain = 0, first = 0; chain < facts->settings.chains; first += facts->chain_draws[chain++])
+        if (facts->chain_draws[chain])
+            stats_resample(weights + first, facts->chain_draws[chain], 0.5,
+                           export->picks + chain * export->draws, export->draws);
+    free(weights);
+    Error warning;
+    error_set(&warning, NO_SPAN,
+              "Stan's tools ignore weights, so each draw is repeated in proportion to its weight");
+    error_hint(&warning, "--format csv and --format json keep the draws as they are, with `log_weight__`");
+    VECTOR_PUSH(*warnings, warning);
+    return true;
+}
+
 bool export_stan(Run *run, const char *folder, Warnings *warnings, Error *error) {
     struct stat status;
     bool made = !mkdir(folder, FOLDER_MODE);
@@ -191,7 +215,9 @@ bool export_stan(Run *run, const char *folder, Warnings *warnings, Error *error)
         return error_set(error, NO_SPAN, "%s is a file, and stan-csv needs a folder for its chains", folder);
     StanExport export = {.run = run, .facts = run_facts(run), .folder = folder};
     export.draws = common_length(export.facts, warnings);
-    bool written = stan_layout_make(&export.layout, run, warnings, error) && write_files(&export, error);
+    bool written = (!run_is_weighted(export.facts) || resample(&export, warnings, error)) &&
+                   stan_layout_make(&export.layout, run, warnings, error) && write_files(&export, error);
+    free(export.picks);
     stan_layout_free(&export.layout);
     if (made && !written)
         rmdir(folder);

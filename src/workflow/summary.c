@@ -1,5 +1,7 @@
 #include "workflow/summary.h"
 
+#include "workflow/weights.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
@@ -13,6 +15,9 @@ enum {
 typedef struct Job {
     Summary *summary;
     Run *run;
+    double *weights; /* by draw; NULL if they have none */
+    double total_weight;
+    Interner forms;       /* their names, in their order */
     pthread_mutex_t lock; /* over the run and all that follows */
     size_t next;
     bool failed;
@@ -25,6 +30,7 @@ typedef struct Desk {
     Series *chains;  /* they point into `numbers` */
     double *numbers; /* the draws in which the quantity exists */
     Value *labels;   /* likewise, if any is text */
+    double *weights; /* likewise, if the draws have any */
     size_t count;
 } Desk;
 
@@ -32,34 +38,45 @@ static bool has_text(const Variable *variable) {
     return variable->types & 1U << VALUE_TEXT;
 }
 
-static void copy_column(Desk *desk, const Column *column, Variable *variable) {
+static void copy_column(const Job *job, Desk *desk, const Column *column, Variable *variable) {
     const RunFacts *facts = desk->summary->facts;
     variable->types = column->types & ~(1U << VALUE_NONE);
     variable->present = column->count ? (double)column->present / (double)column->count : 0;
     if (has_text(variable) && !desk->labels)
         desk->labels = NEW(Value, facts->total_draws);
     desk->count = 0;
+    double weight = 0;
     for (size_t chain = 0, draw = 0; chain < facts->settings.chains; chain++) {
         size_t first = desk->count;
         for (size_t end = draw + facts->chain_draws[chain]; draw < end; draw++) {
             if (column->values && column->values[draw].type == VALUE_NONE)
                 continue;
+            if (job->weights && !(job->weights[draw] > 0))
+                continue;
+            if (job->weights)
+                weight += desk->weights[desk->count] = job->weights[draw];
             if (has_text(variable))
                 desk->labels[desk->count] = column_value(column, draw);
             desk->numbers[desk->count++] = column->numbers[draw];
         }
         desk->chains[chain] = (Series){desk->numbers + first, desk->count - first};
     }
+    if (job->weights)
+        variable->present = weight / job->total_weight;
 }
 
 static ColumnSummary summarize_numbers(const Desk *desk) {
     const Summary *summary = desk->summary;
-    return stats_summarize(desk->workspace, desk->chains, summary->facts->settings.chains, summary->hdi_mass);
+    size_t chains = summary->facts->settings.chains;
+    if (desk->weights)
+        return stats_summarize_weighted(desk->workspace, desk->chains, chains, desk->weights,
+                                        summary->hdi_mass);
+    return stats_summarize(desk->workspace, desk->chains, chains, summary->hdi_mass);
 }
 
 typedef struct Tally {
     Value label;
-    size_t count;
+    double weight;
 } Tally;
 
 static int by_label(const void *left, const void *right) {
@@ -67,21 +84,21 @@ static int by_label(const void *left, const void *right) {
 }
 
 static int commonest_first(const void *left, const void *right) {
-    size_t counts[] = {((const Tally *)left)->count, ((const Tally *)right)->count};
-    return counts[0] == counts[1] ? by_label(left, right) : counts[0] > counts[1] ? -1 : 1;
+    double weights[] = {((const Tally *)left)->weight, ((const Tally *)right)->weight};
+    return weights[0] == weights[1] ? by_label(left, right) : weights[0] > weights[1] ? -1 : 1;
 }
 
-static Tally *tally_labels(const Desk *desk, size_t *distinct) {
-    Tally *tallies = NEW(Tally, desk->count);
-    for (size_t draw = 0; draw < desk->count; draw++)
-        tallies[draw] = (Tally){desk->labels[draw], 1};
-    qsort(tallies, desk->count, sizeof *tallies, by_label);
-    *distinct = 1;
-    for (size_t draw = 1; draw < desk->count; draw++) {
-        if (by_label(&tallies[*distinct - 1], &tallies[draw]))
-            tallies[(*distinct)++] = tallies[draw];
+static Tally *tally_labels(const Value *labels, const double *weights, size_t count, size_t *distinct) {
+    Tally *tallies = NEW(Tally, count);
+    for (size_t index = 0; index < count; index++)
+        tallies[index] = (Tally){labels[index], weights ? weights[index] : 1};
+    qsort(tallies, count, sizeof *tallies, by_label);
+    *distinct = count > 0;
+    for (size_t index = 1; index < count; index++) {
+        if (by_label(&tallies[*distinct - 1], &tallies[index]))
+            tallies[(*distinct)++] = tallies[index];
         else
-            tallies[*distinct - 1].count++;
+            tallies[*distinct - 1].weight += tallies[index].weight;
     }
     qsort(tallies, *distinct, sizeof *tallies, commonest_first);
     return tallies;
@@ -106,20 +123,53 @@ static char *label_text(Value label) {
     return text.bytes;
 }
 
-static void summarize_labels(Desk *desk, Variable *variable) {
-    Tally *tallies = tally_labels(desk, &variable->share_count);
-    ColumnSummary *figures = &variable->figures;
-    *figures = (ColumnSummary){.count = desk->count, .constant = variable->share_count == 1};
-    figures->mean = figures->sd = figures->median = figures->hdi_low = figures->hdi_high = NAN;
-    figures->mcse = figures->ess_bulk = figures->ess_tail = figures->rhat = NAN;
+static void free_shares(Variable *variable) {
+    for (size_t share = 0; share < variable->share_count; share++)
+        free(variable->shares[share].label);
+    free(variable->shares);
+}
+
+Value *variable_share_labels(Variable *variable, const Value *labels, const double *weights, size_t count) {
+    free_shares(variable);
+    Tally *tallies = tally_labels(labels, weights, count, &variable->share_count);
+    variable->figures = stats_undefined(count);
+    variable->figures.constant = variable->share_count == 1;
     variable->shares = NEW(Share, variable->share_count);
+    Value *distinct = NEW(Value, variable->share_count);
+    double total = 0;
+    for (size_t index = 0; index < variable->share_count; index++)
+        total += tallies[index].weight;
     for (size_t index = 0; index < variable->share_count; index++) {
-        Tally tally = tallies[index];
-        variable->shares[index] = (Share){label_text(tally.label), (double)tally.count / (double)desk->count};
-        if (index < LABELS_DIAGNOSED)
-            diagnose_label(desk, tally.label, figures);
+        distinct[index] = tallies[index].label;
+        variable->shares[index] = (Share){label_text(distinct[index]), tallies[index].weight / total};
     }
     free(tallies);
+    return distinct;
+}
+
+static void summarize_labels(Desk *desk, Variable *variable) {
+    Value *labels = variable_share_labels(variable, desk->labels, desk->weights, desk->count);
+    for (size_t index = 0; index < variable->share_count && index < LABELS_DIAGNOSED; index++)
+        diagnose_label(desk, labels[index], &variable->figures);
+    free(labels);
+}
+
+static void summarize_variable(const Job *job, Desk *desk, Variable *variable) {
+    const Summary *summary = job->summary;
+    ColumnSummary *figures = &variable->figures;
+    if (has_text(variable))
+        summarize_labels(desk, variable);
+    else
+        *figures = summarize_numbers(desk);
+    if (summary->draws == DRAWS_APPROXIMATE) /* these would vouch for the approximation, and cannot */
+        figures->ess_bulk = figures->ess_tail = figures->rhat = NAN;
+    if (summary->draws == DRAWS_POINT)
+        figures->sd = figures->hdi_low = figures->hdi_high = figures->mcse = NAN;
+    const char *name = variable->quantity->name;
+    const Text *form = text_find(&job->forms, name, strlen(name));
+    if (form)
+        variable_make_exact(variable, &summary->facts->findings.closed_forms.items[form->id],
+                            summary->hdi_mass);
 }
 
 /* NULL when there are no more. */
@@ -134,7 +184,7 @@ static Variable *take_variable(Job *job, Desk *desk) {
         if (job->failed)
             variable = NULL;
         else
-            copy_column(desk, &column, variable);
+            copy_column(job, desk, &column, variable);
     }
     pthread_mutex_unlock(&job->lock);
     return variable;
@@ -147,12 +197,10 @@ static void *work(void *context) {
                  .workspace = stats_workspace_new(),
                  .chains = NEW(Series, facts->settings.chains),
                  .numbers = NEW(double, facts->total_draws)};
-    for (Variable *variable = take_variable(job, &desk); variable; variable = take_variable(job, &desk)) {
-        if (has_text(variable))
-            summarize_labels(&desk, variable);
-        else
-            variable->figures = summarize_numbers(&desk);
-    }
+    desk.weights = job->weights ? NEW(double, facts->total_draws) : NULL;
+    for (Variable *variable = take_variable(job, &desk); variable; variable = take_variable(job, &desk))
+        summarize_variable(job, &desk, variable);
+    free(desk.weights);
     stats_workspace_free(desk.workspace);
     free(desk.chains);
     free(desk.numbers);
@@ -160,11 +208,51 @@ static void *work(void *context) {
     return NULL;
 }
 
+static bool read_weights(Job *job) {
+    size_t count = job->summary->facts->total_draws;
+    job->weights = run_weights(job->run, job->error);
+    if (!job->weights)
+        return false;
+    for (size_t draw = 0; draw < count; draw++)
+        job->total_weight += job->weights[draw];
+    job->summary->weights_ess = stats_weights_ess(job->weights, count);
+    return true;
+}
+
+/* A quantity may be too rare to be in any draw, and yet have a closed form. */
+static void add_undrawn(Summary *summary) {
+    const Findings *findings = &summary->facts->findings;
+    Interner drawn = {0};
+    for (size_t index = 0; index < summary->variables.count; index++)
+        text_intern_string(&drawn, summary->variables.items[index].quantity->name);
+    for (size_t index = 0; index < findings->closed_forms.count; index++) {
+        const ClosedForm *form = &findings->closed_forms.items[index];
+        if (form->kind || text_find(&drawn, form->name, strlen(form->name)))
+            continue;
+        StoredQuantity *quantity = ARENA_NEW(&summary->arena, StoredQuantity, 1);
+        *quantity = (StoredQuantity){.name = form->name, .family = form->name};
+        Variable variable = {.quantity = quantity, .figures = stats_undefined(0)};
+        variable_make_exact(&variable, form, summary->hdi_mass);
+        if (variable.present > 0)
+            VECTOR_PUSH(summary->variables, variable);
+    }
+    interner_free(&drawn);
+}
+
 static bool summarize_all(Summary *summary, Run *run, size_t threads, Error *error) {
     size_t count = summary->variables.count;
     size_t useful = 1 + count * summary->facts->total_draws / DRAWS_FOR_A_THREAD;
     Job job = {.summary = summary, .run = run, .lock = PTHREAD_MUTEX_INITIALIZER, .error = error};
+    if (summary->draws == DRAWS_WEIGHTED && !read_weights(&job))
+        return false;
+    const Findings *findings = &summary->facts->findings;
+    for (size_t index = 0; index < findings->closed_forms.count; index++)
+        text_intern_string(&job.forms, findings->closed_forms.items[index].name);
     threads_run(threads, useful < count ? useful : count, work, &job);
+    if (job.forms.count && !summary->selected)
+        add_undrawn(summary);
+    interner_free(&job.forms);
+    free(job.weights);
     return !job.failed;
 }
 
@@ -235,6 +323,7 @@ static bool select_variables(Summary *summary, Run *run, Strings only, Error *er
 bool summary_read(Summary *summary, Run *run, const SummaryRequest *request, Error *error) {
     *summary =
         (Summary){.facts = run_facts(run), .hdi_mass = request->hdi_mass, .selected = request->only.count};
+    summary->draws = method_draws(summary->facts->settings.method);
     if (!select_variables(summary, run, request->only, error) ||
         !summarize_all(summary, run, request->threads, error))
         return false;
@@ -243,12 +332,9 @@ bool summary_read(Summary *summary, Run *run, const SummaryRequest *request, Err
 }
 
 void summary_free(Summary *summary) {
-    for (size_t index = 0; index < summary->variables.count; index++) {
-        const Variable *variable = &summary->variables.items[index];
-        for (size_t share = 0; share < variable->share_count; share++)
-            free(variable->shares[share].label);
-        free(variable->shares);
-    }
+    for (size_t index = 0; index < summary->variables.count; index++)
+        free_shares(&summary->variables.items[index]);
+    arena_free(&summary->arena);
     free(summary->variables.items);
     free(summary->warnings.items);
 }

@@ -20,6 +20,7 @@ typedef struct Variable {
     ColumnSummary figures;
     Share *shares; /* if any draw is text; commonest first */
     size_t share_count;
+    const ClosedForm *form; /* if the figures are exact; ESS and R-hat are still those of the draws */
 } Variable;
 
 typedef struct SummaryRequest {
@@ -32,9 +33,12 @@ typedef struct SummaryRequest {
 typedef struct Summary {
     const RunFacts *facts;
     double hdi_mass;
-    bool selected; /* by `only` */
+    DrawKind draws;
+    double weights_ess; /* of weighted draws */
+    bool selected;      /* by `only` */
     VECTOR(Variable) variables;
     Warnings warnings; /* about the draws; the facts hold those from the model and the sampler */
+    Arena arena;
 } Summary;
 
 bool summary_read(Summary *summary, Run *run, const SummaryRequest *request, Error *error);
@@ -46,3 +50,9 @@ void summary_json(Buffer *json, const Summary *summary);
 
 /* For summary_read: appends what the run and its variables give cause to warn of. */
 void summary_diagnose(Summary *summary);
+/* For summary_read: gives a variable its shares and no other figures. Returns their labels, to be freed. */
+Value *variable_share_labels(Variable *variable, const Value *labels, const double *weights, size_t count);
+/* For summary_read: puts exact figures in the place of those from the draws. */
+void variable_make_exact(Variable *variable, const ClosedForm *form, double hdi_mass);
+/* Such as "Beta(9, 5)". Empty if it has no named posterior. */
+Phrase variable_posterior(const Variable *variable, int digits);

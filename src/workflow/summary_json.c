@@ -1,6 +1,7 @@
 #include "workflow/json.h"
 #include "workflow/summary.h"
 
+#include <float.h>
 #include <math.h>
 
 static void append_variable(Buffer *json, const Variable *variable) {
@@ -24,6 +25,13 @@ static void append_variable(Buffer *json, const Variable *variable) {
     json_figure(json, "ess_tail", figures->ess_tail);
     json_figure(json, "r_hat", figures->rhat);
     json_figure(json, "present", variable->present);
+    Phrase posterior = variable_posterior(variable, DBL_DIG);
+    if (*posterior.text)
+        json_text(json, "posterior", posterior.text);
+    if (variable->form) {
+        json_key(json, "exact");
+        json_append_value(json, value_boolean(true));
+    }
     if (variable->shares) {
         json_open(json, "shares");
         for (size_t index = 0; index < variable->share_count; index++)
@@ -54,6 +62,7 @@ void summary_json(Buffer *json, const Summary *summary) {
     json_figure(json, "log_evidence", findings->has_evidence ? findings->log_evidence : NAN);
     json_figure(json, "log_evidence_error", findings->has_evidence ? findings->log_evidence_error : NAN);
     json_figure(json, "pareto_k", findings->has_pareto_k ? findings->pareto_k : NAN);
+    json_figure(json, "weights_ess", summary->draws == DRAWS_WEIGHTED ? summary->weights_ess : NAN);
     json_text(json, "note", findings->note);
     json_figure(json, "seconds", facts->seconds);
     json_figure(json, "hdi_mass", summary->hdi_mass);

@@ -5,10 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { NAME, MEAN, SD, HDI, MCSE, ESS_BULK, ESS_TAIL, RHAT, PRESENT, HISTOGRAM, COLUMN_COUNT };
+enum { NAME, MEAN, SD, HDI, MCSE, ESS_BULK, ESS_TAIL, RHAT, PRESENT, HISTOGRAM, POSTERIOR, COLUMN_COUNT };
 
 /* A family with more than LONG_FAMILY elements shows its first few and its last. */
 enum { LONG_FAMILY = 12, FIRST_FEW = 5, LABELS_SHOWN = 8, MOST_DECIMALS = 7, MOST_DIGITS = 15 };
+enum { EXACT_FINENESS = 500, USUAL_DIGITS = 6 };
 
 static const double LARGEST_PLAIN = 1e9, SMALLEST_PLAIN = 1e-3;
 
@@ -40,12 +41,17 @@ static bool is_whole(const Variable *variable) {
     return !(variable->types & 1U << VALUE_REAL);
 }
 
+/* An exact figure is shown to a small part of its spread. */
+static double mean_error(const Variable *variable) {
+    return variable->form ? variable->figures.sd / EXACT_FINENESS : variable->figures.mcse;
+}
+
 static void add_interval(Grid *grid, const Variable *variable) {
     const ColumnSummary *figures = &variable->figures;
     if (!isnan(figures->hdi_low)) {
         /* An end of the interval is some three times less certain than the mean, unless the tails are heavy.
          */
-        double error = fmin(3 * figures->mcse, (figures->hdi_high - figures->hdi_low) / 10);
+        double error = fmin(3 * mean_error(variable), (figures->hdi_high - figures->hdi_low) / 10);
         error = is_whole(variable) ? fmax(error, 1) : error;
         buffer_append_string(&grid->text, "[");
         append_rounded(&grid->text, figures->hdi_low, error);
@@ -56,7 +62,14 @@ static void add_interval(Grid *grid, const Variable *variable) {
     grid_end_cell(grid);
 }
 
-static void add_diagnostics(Grid *grid, const ColumnSummary *figures) {
+/* Independent draws are each worth one, and have nothing to settle to. */
+static bool has_diagnostics(const Summary *summary) {
+    return summary->draws == DRAWS_CHAINED || summary->draws == DRAWS_WEIGHTED;
+}
+
+static void add_diagnostics(Grid *grid, const Summary *summary, const ColumnSummary *figures) {
+    if (!has_diagnostics(summary))
+        return;
     grid_skip_to(grid, ESS_BULK);
     add_rounded(grid, figures->ess_bulk, 1);
     add_rounded(grid, figures->ess_tail, 1);
@@ -81,38 +94,40 @@ static void add_presence(Grid *grid, const Variable *variable) {
     grid_end_cell(grid);
 }
 
-static void add_constant(Grid *grid, const Variable *variable) {
+static void add_constant(Grid *grid, const Summary *summary, const Variable *variable) {
     double number = variable->figures.median;
     if (variable->types == 1U << VALUE_BOOLEAN)
         buffer_append_string(&grid->text, number != 0 ? "true" : "false");
     else
-        buffer_format(&grid->text, "%.*g", is_whole(variable) ? MOST_DIGITS : 6, number);
+        buffer_format(&grid->text, "%.*g", is_whole(variable) ? MOST_DIGITS : USUAL_DIGITS, number);
     grid_skip_to(grid, HDI);
-    grid_cell(grid, "constant");
+    grid_cell(grid, summary->draws == DRAWS_POINT ? "" : "constant");
     add_presence(grid, variable);
 }
 
-static void add_numbers(Grid *grid, const Variable *variable) {
+static void add_numbers(Grid *grid, const Summary *summary, const Variable *variable) {
     const ColumnSummary *figures = &variable->figures;
     bool boolean = variable->types == 1U << VALUE_BOOLEAN;
     if (isnan(figures->mean))
         buffer_append_string(&grid->text, "undefined");
-    add_rounded(grid, figures->mean, figures->mcse);
-    add_rounded(grid, boolean ? NAN : figures->sd, figures->mcse);
+    add_rounded(grid, figures->mean, boolean && variable->form ? 0 : mean_error(variable));
+    add_rounded(grid, boolean ? NAN : figures->sd, mean_error(variable));
     if (boolean)
         grid_cell(grid, "probability");
     else
         add_interval(grid, variable);
-    add_rounded(grid, figures->mcse, figures->mcse);
-    add_diagnostics(grid, figures);
+    add_rounded(grid, variable->form ? NAN : figures->mcse, figures->mcse);
+    add_diagnostics(grid, summary, figures);
     add_presence(grid, variable);
     if (!boolean)
         add_histogram(grid, &figures->histogram);
+    grid_skip_to(grid, POSTERIOR);
+    grid_cell(grid, variable_posterior(variable, USUAL_DIGITS).text);
 }
 
-static void add_shares(Grid *grid, const Variable *variable, bool unfolded) {
+static void add_shares(Grid *grid, const Summary *summary, const Variable *variable) {
     size_t shown =
-        unfolded || variable->share_count <= LABELS_SHOWN + 1 ? variable->share_count : LABELS_SHOWN;
+        summary->selected || variable->share_count <= LABELS_SHOWN + 1 ? variable->share_count : LABELS_SHOWN;
     double rest = 1;
     for (size_t index = 0; index < shown; index++) {
         const Share *share = &variable->shares[index];
@@ -122,9 +137,9 @@ static void add_shares(Grid *grid, const Variable *variable, bool unfolded) {
         grid_skip_to(grid, HDI);
         grid_cell(grid, variable->figures.constant ? "constant" : "probability");
         if (!index) {
-            add_rounded(grid, variable->figures.constant ? NAN : variable->figures.mcse,
+            add_rounded(grid, variable->figures.constant || variable->form ? NAN : variable->figures.mcse,
                         variable->figures.mcse);
-            add_diagnostics(grid, &variable->figures);
+            add_diagnostics(grid, summary, &variable->figures);
             add_presence(grid, variable);
         }
         grid_skip_to(grid, NAME);
@@ -137,20 +152,20 @@ static void add_shares(Grid *grid, const Variable *variable, bool unfolded) {
     }
 }
 
-static void add_variable(Grid *grid, const Variable *variable, bool unfolded) {
+static void add_variable(Grid *grid, const Summary *summary, const Variable *variable) {
     if (variable->shares) {
-        add_shares(grid, variable, unfolded);
+        add_shares(grid, summary, variable);
     } else {
         grid_cell(grid, variable->quantity->name);
         if (variable->figures.constant)
-            add_constant(grid, variable);
+            add_constant(grid, summary, variable);
         else
-            add_numbers(grid, variable);
+            add_numbers(grid, summary, variable);
     }
     grid_skip_to(grid, NAME);
 }
 
-static void add_fold(Grid *grid, const Variable *hidden, size_t count) {
+static void add_fold(Grid *grid, const Summary *summary, const Variable *hidden, size_t count) {
     ColumnSummary worst = {.ess_bulk = NAN, .ess_tail = NAN, .rhat = NAN};
     for (size_t index = 0; index < count; index++) {
         worst.ess_bulk = fmin(worst.ess_bulk, hidden[index].figures.ess_bulk);
@@ -159,8 +174,8 @@ static void add_fold(Grid *grid, const Variable *hidden, size_t count) {
     }
     buffer_format(&grid->text, "… %zu more", count);
     grid_skip_to(grid, HDI);
-    grid_cell(grid, isnan(worst.ess_bulk) ? "" : "at worst");
-    add_diagnostics(grid, &worst);
+    grid_cell(grid, isnan(worst.ess_bulk) || !has_diagnostics(summary) ? "" : "at worst");
+    add_diagnostics(grid, summary, &worst);
     grid_skip_to(grid, NAME);
 }
 
@@ -174,30 +189,67 @@ static const char *add_families(Grid *grid, const Summary *summary) {
             end++;
         for (size_t index = first; index < end; index++) {
             if (!summary->selected && end - first > LONG_FAMILY && index == first + FIRST_FEW) {
-                add_fold(grid, variables + index, end - 1 - index);
+                add_fold(grid, summary, variables + index, end - 1 - index);
                 index = end - 1;
                 folded = folded ? folded : family;
             }
-            add_variable(grid, &variables[index], summary->selected);
+            add_variable(grid, summary, &variables[index]);
         }
     }
     return folded;
 }
 
-static void print_header(FILE *stream, const RunFacts *facts) {
+static void print_line(FILE *stream, const char *line) {
+    if (!line || !*line)
+        return;
+    text_print(stream, line, strlen(line));
+    fputc('\n', stream);
+}
+
+static void print_findings(FILE *stream, const Summary *summary) {
+    const Findings *findings = &summary->facts->findings;
+    Buffer line = {0};
+    double error = findings->log_evidence_error;
+    if (findings->has_evidence && error > 0) {
+        buffer_append_string(&line, ", log evidence ");
+        append_rounded(&line, findings->log_evidence, error);
+        buffer_append_string(&line, " ± ");
+        append_rounded(&line, error, error);
+    } else if (findings->has_evidence) {
+        buffer_format(&line, ", log evidence %s%.*g", isnan(error) ? "about " : "",
+                      isnan(error) ? USUAL_DIGITS : 10,
+                      fabs(findings->log_evidence) < 1e-12 ? 0 : findings->log_evidence);
+    }
+    if (findings->has_pareto_k && !isnan(findings->pareto_k))
+        buffer_format(&line, ", Pareto k %.2f", findings->pareto_k);
+    if (summary->weights_ess > 0)
+        buffer_format(&line, ", ESS of the weights %.0f", summary->weights_ess);
+    print_line(stream, findings->note);
+    print_line(stream, line.length ? line.bytes + strlen(", ") : NULL);
+    buffer_free(&line);
+}
+
+static void print_count(FILE *stream, size_t count, const char *noun, const char *after) {
+    fprintf(stream, "%zu %s%s%s", count, noun, count == 1 ? "" : "s", after);
+}
+
+static void print_header(FILE *stream, const Summary *summary) {
+    const RunFacts *facts = summary->facts;
     const Settings *settings = &facts->settings;
     text_print(stream, facts->model, strlen(facts->model));
-    fprintf(stream, ": %s, %zu chain%s of %zu draw%s, seed %" PRIu64 "\n", method_name(settings->method),
-            settings->chains, settings->chains == 1 ? "" : "s", settings->draws,
-            settings->draws == 1 ? "" : "s", settings->seed);
+    fprintf(stream, ": %s, ", method_name(settings->method));
+    bool weighted = summary->draws == DRAWS_WEIGHTED;
+    if (summary->draws != DRAWS_POINT && (!weighted || settings->chains > 1))
+        print_count(stream, settings->chains, "chain", " of ");
+    if (summary->draws != DRAWS_POINT)
+        print_count(stream, settings->draws, weighted ? "particle" : "draw", ", ");
+    fprintf(stream, "seed %" PRIu64 "\n", settings->seed);
     if (!facts->complete)
         fprintf(stream, "PARTIAL: %zu of %zu draws%s\n", facts->total_draws,
                 settings->chains * settings->draws,
                 facts->until_ess ? ", or as many more as --until-ess needs" : "");
-    if (facts->reason && *facts->reason) {
-        text_print(stream, facts->reason, strlen(facts->reason));
-        fputc('\n', stream);
-    }
+    print_line(stream, facts->reason);
+    print_findings(stream, summary);
     fputc('\n', stream);
 }
 
@@ -206,7 +258,7 @@ void summary_print(FILE *stream, const Summary *summary, size_t width) {
     snprintf(interval, sizeof interval, "%.10g%% HDI", 100 * summary->hdi_mass);
     const GridColumn columns[COLUMN_COUNT] = {
         [NAME] = {"", ALIGN_LEFT, 0},
-        [MEAN] = {"mean", ALIGN_POINT, 0},
+        [MEAN] = {summary->draws == DRAWS_POINT ? "mode" : "mean", ALIGN_POINT, 0},
         [SD] = {"sd", ALIGN_POINT, 0},
         [HDI] = {interval, ALIGN_RIGHT, 1},
         [MCSE] = {"MCSE", ALIGN_POINT, 5},
@@ -215,10 +267,11 @@ void summary_print(FILE *stream, const Summary *summary, size_t width) {
         [RHAT] = {"R-hat", ALIGN_RIGHT, 2},
         [PRESENT] = {"present", ALIGN_RIGHT, 0},
         [HISTOGRAM] = {"", ALIGN_LEFT, 4},
+        [POSTERIOR] = {"posterior", ALIGN_LEFT, 0},
     };
     Grid grid = {.columns = columns, .column_count = COLUMN_COUNT};
     const char *folded = add_families(&grid, summary);
-    print_header(stream, summary->facts);
+    print_header(stream, summary);
     grid_print(stream, &grid, width);
     if (!summary->variables.count)
         fputs(summary->facts->total_draws ? "The model has no random choices and no `pure` value.\n"

@@ -6,7 +6,7 @@
 
 enum { NAMES_SHOWN = 3, ESS_FOR_A_CHAIN = 100, CHAINS_COUNTED = 4, FEWEST_DRAWS = 4 };
 
-static const double RHAT_FINE = 1.01, RHAT_BAD = 1.05;
+static const double RHAT_FINE = 1.01, RHAT_BAD = 1.05, PARETO_BAD = 0.7;
 /* How often chance alone may give a healthy run an R-hat warning. */
 static const double FALSE_ALARMS = 0.005;
 
@@ -108,7 +108,8 @@ static void check_ess(Summary *summary) {
         list_suspects(&suspects).text, floor(least_ess(suspects.worst)), wanted * suspects.worst->present);
     double draws = 1.5 * suspects.severity * (double)summary->facts->total_draws / (double)settings->chains;
     double unit = pow(10, floor(log10(draws)));
-    error_hint(warning, "try --draws %.0f", ceil(draws / unit) * unit);
+    error_hint(warning, "try --%s %.0f", summary->draws == DRAWS_WEIGHTED ? "particles" : "draws",
+               ceil(draws / unit) * unit);
 }
 
 /* A stuck chain keeps its random start. An exact 0 or 1 is fixed by a support, as in a Cholesky factor. */
@@ -167,6 +168,33 @@ static void check_trajectories(Summary *summary) {
     }
 }
 
+/* Fewer draws can bear less of a tail. */
+static void check_pareto_k(Summary *summary) {
+    const RunFacts *facts = summary->facts;
+    bool weighted = summary->draws == DRAWS_WEIGHTED;
+    double limit = weighted ? fmin(1 - 1 / log10((double)facts->total_draws), PARETO_BAD) : PARETO_BAD;
+    if (!facts->findings.has_pareto_k || !(facts->findings.pareto_k > limit))
+        return;
+    Error *warning = new_warning(summary);
+    error_set(warning, NO_SPAN, "%s (Pareto k is %.2f, above %.2g), so do not trust these results",
+              weighted ? "a few particles carry most of the weight"
+                       : "the approximation is far from the posterior",
+              facts->findings.pareto_k, limit);
+    error_hint(warning, "%sleave the method to `auto`",
+               weighted ? "try more --particles or `--method smc`, or " : "");
+}
+
+static void check_weights(Summary *summary) {
+    if (summary->weights_ess >= FEWEST_DRAWS) {
+        check_ess(summary);
+    } else if (summary->facts->total_draws) {
+        Error *warning = new_warning(summary);
+        error_set(warning, NO_SPAN, "the weights are worth only %.1f draws, so do not trust these results",
+                  summary->weights_ess);
+        error_hint(warning, "try more --particles, or leave the method to `auto`");
+    }
+}
+
 static void check_complete(Summary *summary) {
     const RunFacts *facts = summary->facts;
     if (!facts->complete)
@@ -177,11 +205,14 @@ static void check_complete(Summary *summary) {
 
 void summary_diagnose(Summary *summary) {
     const RunFacts *facts = summary->facts;
-    bool from_chains = facts->kind == RUN_FIT && method_draws(facts->settings.method) == DRAWS_CHAINED;
+    bool from_chains = facts->kind == RUN_FIT && summary->draws == DRAWS_CHAINED;
     bool enough = facts->total_draws >= FEWEST_DRAWS * facts->settings.chains;
     check_complete(summary);
     check_trajectories(summary);
     check_values(summary, from_chains && enough);
+    check_pareto_k(summary);
+    if (summary->draws == DRAWS_WEIGHTED)
+        check_weights(summary);
     if (!from_chains || !summary->variables.count)
         return;
     if (enough) {

@@ -1,0 +1,182 @@
+/* The figures of numbers that carry weights. */
+#include "stats/sorted.h"
+
+#include <math.h>
+
+/* The histogram is that of so many evenly spaced quantiles. */
+enum { QUANTILES = 1000 };
+
+/* A sum of probabilities that falls short of a level by no more than rounding has reached it. */
+static const double ROUNDING = 1e-12;
+
+typedef struct Atom {
+    double number, share;
+} Atom;
+
+static int by_number(const void *left, const void *right) {
+    double numbers[] = {((const Atom *)left)->number, ((const Atom *)right)->number};
+    return (numbers[0] > numbers[1]) - (numbers[0] < numbers[1]);
+}
+
+/* Sorts them and merges equal ones. Returns how many are left. */
+static size_t merge_atoms(Atom *atoms, size_t count) {
+    qsort(atoms, count, sizeof *atoms, by_number);
+    size_t distinct = 1;
+    for (size_t index = 1; index < count; index++) {
+        if (atoms[index].number == atoms[distinct - 1].number)
+            atoms[distinct - 1].share += atoms[index].share;
+        else
+            atoms[distinct++] = atoms[index];
+    }
+    return distinct;
+}
+
+static void find_moments(const Atom *atoms, size_t count, ColumnSummary *summary) {
+    if (summary->nonfinite) {
+        summary->mean = atoms[0].number + atoms[count - 1].number;
+        return;
+    }
+    double reach = fmax(summary->median - atoms[0].number, atoms[count - 1].number - summary->median);
+    double offset = 0;
+    double squares = 0;
+    for (const Atom *atom = atoms; atom < atoms + count; atom++)
+        offset += atom->share * (atom->number - summary->median);
+    for (const Atom *atom = atoms; atom < atoms + count; atom++)
+        squares += atom->share * pow((atom->number - summary->median - offset) / reach, 2);
+    summary->mean = summary->median + offset;
+    summary->sd = reach * sqrt(squares);
+}
+
+/* Of the narrowest intervals that have the mass, the one that has most. */
+static void find_hdi(const Atom *atoms, size_t count, double mass, ColumnSummary *summary) {
+    double narrowest = INFINITY;
+    double most = 0;
+    double held = 0;
+    for (size_t start = 0, end = 0; start < count; held -= atoms[start++].share) {
+        while (end < count && (end <= start || held < mass - ROUNDING))
+            held += atoms[end++].share;
+        if (start && held < mass - ROUNDING)
+            return;
+        double width = end > start + 1 ? atoms[end - 1].number - atoms[start].number : 0;
+        if (width < narrowest || (width == narrowest && held > most + ROUNDING)) {
+            narrowest = width;
+            most = held;
+            summary->hdi_low = atoms[start].number;
+            summary->hdi_high = atoms[end - 1].number;
+        }
+    }
+}
+
+/* At `wanted` levels, each in the middle of an equal share. */
+static void find_quantiles(const Atom *atoms, size_t count, double *quantiles, size_t wanted) {
+    double below = atoms->share;
+    for (size_t index = 0, atom = 0; index < wanted; index++) {
+        while (atom + 1 < count && below < ((double)index + 0.5) / (double)wanted - ROUNDING)
+            below += atoms[++atom].share;
+        quantiles[index] = atoms[atom].number;
+    }
+}
+
+static Histogram find_histogram(const Atom *atoms, size_t count) {
+    double quantiles[QUANTILES];
+    find_quantiles(atoms, count, quantiles, QUANTILES);
+    bool whole = true;
+    for (size_t index = 0; index < count; index++)
+        whole &= atoms[index].number == floor(atoms[index].number);
+    size_t finite_count = QUANTILES;
+    const double *finite = sorted_finite(quantiles, &finite_count);
+    return finite_count ? sorted_histogram(finite, finite_count, whole) : (Histogram){0};
+}
+
+ColumnSummary stats_describe(const double *numbers, const double *weights, size_t count, double hdi_mass) {
+    ColumnSummary summary = stats_undefined(count);
+    double total = 0;
+    bool has_nan = false;
+    for (size_t index = 0; index < count; index++) {
+        total += weights[index];
+        has_nan |= isnan(numbers[index]);
+        summary.nonfinite += !isfinite(numbers[index]);
+    }
+    if (!count || has_nan)
+        return summary;
+    Atom *atoms = NEW(Atom, count);
+    for (size_t index = 0; index < count; index++)
+        atoms[index] = (Atom){numbers[index], weights[index] / total};
+    count = merge_atoms(atoms, count);
+    find_quantiles(atoms, count, &summary.median, 1);
+    find_hdi(atoms, count, hdi_mass, &summary);
+    summary.histogram = find_histogram(atoms, count);
+    summary.constant = count == 1;
+    if (summary.constant) {
+        summary.mean = summary.median;
+        summary.sd = summary.mcse = 0;
+    } else {
+        find_moments(atoms, count, &summary);
+    }
+    free(atoms);
+    return summary;
+}
+
+double stats_weights_ess(const double *weights, size_t count) {
+    double largest = 0;
+    for (size_t index = 0; index < count; index++)
+        largest = fmax(largest, weights[index]);
+    double total = 0;
+    double squares = 0;
+    for (size_t index = 0; index < count; index++) {
+        total += weights[index] / largest;
+        squares += pow(weights[index] / largest, 2);
+    }
+    return total * total / squares;
+}
+
+/* The weighted mean errs by the plain mean of weight times deviation. Diagnosing that series shows copies of
+   one particle, which lie together, and chains that disagree. */
+ColumnSummary stats_summarize_weighted(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
+                                       const double *weights, double hdi_mass) {
+    size_t count = 0;
+    for (size_t chain = 0; chain < chain_count; chain++)
+        count += chains[chain].length;
+    const double *numbers = chains->numbers;
+    ColumnSummary summary = stats_describe(numbers, weights, count, hdi_mass);
+    if (!(summary.sd > 0))
+        return summary;
+    double total = 0;
+    for (size_t index = 0; index < count; index++)
+        total += weights[index];
+    double *terms = NEW(double, count);
+    for (size_t index = 0; index < count; index++)
+        terms[index] = weights[index] / total * (double)count * (numbers[index] - summary.mean) / summary.sd;
+    Series *series = NEW(Series, chain_count);
+    for (size_t chain = 0; chain < chain_count; chain++)
+        series[chain] = (Series){terms + (chains[chain].numbers - numbers), chains[chain].length};
+    double relative_error = stats_summarize(workspace, series, chain_count, hdi_mass).mcse;
+    summary.ess_bulk = fmin(stats_weights_ess(weights, count), pow(relative_error, -2));
+    summary.mcse = summary.sd / sqrt(summary.ess_bulk);
+    free(terms);
+    free(series);
+    return summary;
+}
+
+void stats_resample(const double *weights, size_t count, double offset, size_t *picks, size_t wanted) {
+    double total = 0;
+    size_t last = 0;
+    for (size_t index = 0; index < count; index++) {
+        total += weights[index];
+        last = weights[index] > 0 ? index : last;
+    }
+    double below = *weights;
+    for (size_t pick = 0, index = 0; pick < wanted; pick++) {
+        while (index < last && below <= total * ((double)pick + offset) / (double)wanted)
+            below += weights[++index];
+        picks[pick] = index;
+    }
+}
+
+void stats_weights_from_logs(double *weights, size_t count) {
+    double largest = -INFINITY;
+    for (size_t index = 0; index < count; index++)
+        largest = fmax(largest, weights[index]);
+    for (size_t index = 0; index < count; index++)
+        weights[index] = exp(weights[index] - largest);
+}
