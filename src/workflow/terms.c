@@ -4,6 +4,7 @@
 
 #include "graph/graph.h"
 #include "stats/stats.h"
+#include "workflow/weights.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -64,10 +65,8 @@ size_t *terms_pick_draws(Run *run, Error *error) {
         error_hint(error, "`prob run` makes a fit, and --run chooses among those of a store");
         return NULL;
     }
-    if (method_draws(facts->settings.method) == DRAWS_WEIGHTED) {
-        error_set(error, NO_SPAN, "run %" PRId64 " has weighted draws, which this cannot use", facts->number);
-        return NULL;
-    }
+    if (run_is_weighted(facts))
+        return run_resample(run, error);
     size_t *picks = NEW(size_t, facts->total_draws);
     for (size_t draw = 0; draw < facts->total_draws; draw++)
         picks[draw] = draw;

@@ -17,3 +17,13 @@ double *run_weights(Run *run, Error *error) {
     free(statistics);
     return weights;
 }
+
+size_t *run_resample(Run *run, Error *error) {
+    size_t count = run_facts(run)->total_draws;
+    double *weights = run_weights(run, error);
+    size_t *picks = weights ? NEW(size_t, count) : NULL;
+    if (picks && count)
+        stats_resample(weights, count, 0.5, picks, count);
+    free(weights);
+    return picks;
+}

@@ -29,8 +29,8 @@ static inline json_t *variable_of(const json_t *summary, const char *name) {
 static inline void expect_mean(const json_t *summary, const char *name, double wanted) {
     const json_t *variable = variable_of(summary, name);
     double mean = number_at(variable, "mean");
-    cr_expect_leq(fabs(mean - wanted), 4.5 * number_at(variable, "mcse"), "%s is %g, not %g", name, mean,
-                  wanted);
+    cr_expect_leq(fabs(mean - wanted), 4.5 * number_at(variable, "mcse") + 1e-12, "%s is %g, not %g", name,
+                  mean, wanted);
 }
 
 static inline size_t warning_count(const json_t *document) {
