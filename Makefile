@@ -86,7 +86,7 @@ $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 $(TEST_SOURCES:%.c=$(BUILD)/%.o): | packages-test
 
 # These suites run the program itself, through $PROB.
-$(filter test-cli test-repl test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
+$(filter test-cli test-plot test-repl test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
 
 # What includes syntax/token.h needs the token numbers before its first compilation.
 $(filter $(BUILD)/src/syntax/% $(BUILD)/src/repl/% $(BUILD)/generated/% $(BUILD)/tests/syntax/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \

@@ -46,6 +46,7 @@ extern const Command COMMAND_RUNS, COMMAND_VERIFY, COMMAND_RESUME;
 extern const Command COMMAND_REPL, COMMAND_REPLAY, COMMAND_QUERY, COMMAND_PREDICT;
 extern const Command COMMAND_LOO, COMMAND_COMPARE;
 extern const Command COMMAND_EXPLAIN;
+extern const Command COMMAND_PLOT, COMMAND_REPORT;
 /* In the order of the help. It ends with NULL. */
 extern const Command *const COMMANDS[];
 

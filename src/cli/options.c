@@ -1,10 +1,15 @@
 #include "cli/options.h"
 
+#include "plot/study.h"
 #include "workflow/export.h"
 
 /* METHOD_PRIOR comes last, and has a command of its own. */
 static const char *method_choice(size_t index) {
     return index < METHOD_PRIOR ? method_name((Method)index) : NULL;
+}
+
+static const char *kind_choice(size_t index) {
+    return plot_kind(index) ? plot_kind(index)->name : NULL;
 }
 
 static const char *format_choice(size_t index) {
@@ -98,6 +103,10 @@ const Option OPTIONS[OPTION_COUNT] = {
                        "csv", .choice = format_choice},
     [OPTION_OUT] = {"--out", TAKES_TEXT, "PATH",
                     .help = "the file to write, instead of standard output; for stan-csv, a folder"},
+    [OPTION_KIND] = {"--kind", TAKES_CHOICE, "NAME", "what to draw", "posterior", .choice = kind_choice},
+    [OPTION_OVER] = {"--over", TAKES_TEXT, "NAME", .help = "the column of data that a fan is drawn over"},
+    [OPTION_PICTURE] = {"--out", TAKES_TEXT, "PATH", .help = "an SVG file to write, instead of drawing here"},
+    [OPTION_PAGE] = {"--out", TAKES_TEXT, "PATH", .help = "the HTML file to write"},
     [OPTION_ONLY] = {"--only", TAKES_TEXTS, "NAME", .help = "show only this quantity or family, in full"},
     [OPTION_ONLY_OBSERVED] = {"--only", TAKES_TEXTS, "NAME", .help = "count only this observed variable"},
     [OPTION_HDI] = {"--hdi", TAKES_FRACTION, "MASS", "the probability in the highest-density interval",

@@ -1,191 +1,237 @@
 /* Draws a plot in characters. Each mark has its own, so that curves can be told apart without colour. */
-#include "plot/plot.h"
-
 #include "workflow/terminal.h"
+#include "plot/axis.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 enum { ROWS = 12, USUAL_COLUMNS = 72, MOST_COLUMNS = 100, FEWEST_COLUMNS = 12, Y_LABEL_WIDTH = 11 };
-enum { EIGHTHS = 8, DOT_COLUMNS = 2, DOT_ROWS = 4, COLUMNS_A_TICK = 11 };
+enum { EIGHTHS = 8, DOT_COLUMNS = 2, DOT_ROWS = 4, MOST_ROW_LABEL = 28 };
 
-static const struct {
-    const char *sample;
-    Style style;
-} MARKS[] = {
-    [MARK_AREA] = {"█", STYLE_NAME},
-    [MARK_LINE] = {"⠒", STYLE_NAME},
-    [MARK_DOTS] = {"·", STYLE_PLAIN},
-    [MARK_CROSSES] = {"+", STYLE_ACCENT},
-};
-
+/* Holds a glyph, or else the dots of a Braille pattern; with neither it is blank. */
 typedef struct Cell {
-    Mark mark;
-    unsigned ink; /* eighths of an area, or the dots of a Braille pattern; 0 is blank */
+    const char *glyph;
+    unsigned dots;
+    Style style;
 } Cell;
 
-typedef struct Range {
-    double low, high;
-} Range;
-
 typedef struct Canvas {
-    Cell cells[ROWS][MOST_COLUMNS]; /* from the bottom */
-    size_t columns, margin;
-    Range x, y;
+    const Plot *plot;
+    Cell *cells; /* row by row from the bottom; the axis comes after them */
+    size_t rows, columns, margin;
+    Axis x, y;
+    bool coloured;
 } Canvas;
 
-static void widen(Range *range, double number) {
-    if (isfinite(number))
-        *range = (Range){fmin(range->low, number), fmax(range->high, number)};
+static Style style_of(const Curve *curve) {
+    static const Style STYLES[] = {[INK_FIT] = STYLE_NAME,
+                                   [INK_PRIOR] = STYLE_PLAIN,
+                                   [INK_LIKELIHOOD] = STYLE_ACCENT,
+                                   [INK_DATA] = STYLE_PLAIN,
+                                   [INK_ALARM] = STYLE_ALARM};
+    static const Style CHAINS[] = {STYLE_NAME, STYLE_ACCENT, STYLE_PLAIN, STYLE_FAINT};
+    return curve->ink < INK_CHAIN ? STYLES[curve->ink] : CHAINS[(curve->ink - INK_CHAIN) % COUNT_OF(CHAINS)];
 }
 
-static Range padded(Range range, double padding) {
-    if (range.low > range.high)
-        return (Range){0, 1};
-    if (range.low == range.high)
-        padding = fmax(0.5, fabs(range.low) / 1000);
-    return (Range){range.low - padding, range.high + padding};
-}
-
-static void measure(Canvas *canvas, const Plot *plot) {
-    Range x = {INFINITY, -INFINITY};
-    Range y = plot->from_zero ? (Range){0, 0} : x;
-    for (size_t index = 0; index < plot->curves.count; index++) {
-        const Curve *curve = &plot->curves.items[index];
-        for (size_t point = 0; point < curve->points.count; point++) {
-            widen(&x, curve->points.items[point].x);
-            widen(&y, curve->points.items[point].y);
-        }
+/* NULL for what is drawn in Braille dots. */
+static const char *glyph_of(const Plot *plot, const Curve *curve) {
+    static const char *const CHAINS[] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9"};
+    bool faint = curve->weight == WEIGHT_FAINT;
+    bool bold = curve->weight == WEIGHT_BOLD;
+    if (curve->ink >= INK_CHAIN)
+        return CHAINS[(curve->ink - INK_CHAIN) % COUNT_OF(CHAINS)];
+    switch (curve->mark) {
+    case MARK_AREA:
+        return faint ? "░" : "█";
+    case MARK_DOTS:
+        return "·";
+    case MARK_CROSSES:
+        return "+";
+    case MARK_BAND:
+        return faint ? "░" : "▒";
+    case MARK_SPANS:
+        return curve->weight == WEIGHT_BAR ? "▒" : bold ? "━" : plot->rows.count ? "─" : "│";
+    case MARK_SCATTER:
+        return curve->ink == INK_ALARM ? "×" : faint ? NULL : "●";
+    case MARK_CURVE:
+        return bold ? "•" : NULL;
+    default:
+        return NULL;
     }
-    canvas->x = padded(x, plot->discrete ? 0.5 : 0);
-    canvas->y = padded(y, 0);
 }
 
-static double share_of(Range range, double number) {
-    return (number - range.low) / (range.high - range.low);
+static size_t bin_of(Axis axis, double number, size_t bins) {
+    return (size_t)fmin(fmax(axis_share(axis, number) * (double)bins, 0), (double)bins - 1);
 }
 
-static size_t bin_of(Range range, double number, size_t bins) {
-    return (size_t)fmin(fmax(share_of(range, number) * (double)bins, 0), (double)bins - 1);
+static Cell *cell_at(const Canvas *canvas, size_t row, size_t column) {
+    return &canvas->cells[row * canvas->columns + column];
 }
 
-/* `slack` is half a column, within which a lone point still shows. */
-static double height_at(const Curve *curve, bool discrete, double x, double slack) {
+/* `first` is 1 for the top of a band. A lone point shows in at least one column. */
+static double height_at(const Canvas *canvas, const Curve *curve, size_t first, size_t column) {
     const Point *points = curve->points.items;
-    for (size_t index = 0; index < curve->points.count; index++) {
-        if (discrete && fabs(points[index].x - x) <= fmax(slack, 0.35))
+    size_t stride = curve->mark == MARK_BAND ? 2 : 1;
+    double step = (canvas->x.high - canvas->x.low) / (double)canvas->columns;
+    double x = canvas->x.low + ((double)column + 0.5) * step;
+    double slack = fmax(step / 2, 0.35 * (curve->points.count > 1 ? points[1].x - points[0].x : 1));
+    for (size_t index = first; index < curve->points.count; index += stride) {
+        if (canvas->plot->discrete && fabs(points[index].x - x) <= slack)
             return points[index].y;
-        if (!discrete && index && points[index - 1].x <= x && x <= points[index].x) {
-            double share = share_of((Range){points[index - 1].x, points[index].x}, x);
-            return points[index - 1].y + share * (points[index].y - points[index - 1].y);
-        }
+        if (canvas->plot->discrete || index < stride || points[index - stride].x > x || x > points[index].x)
+            continue;
+        Point before = points[index - stride];
+        return before.y + (x - before.x) / (points[index].x - before.x) * (points[index].y - before.y);
     }
     return NAN;
 }
 
-static void draw_columns(Canvas *canvas, const Curve *curve, bool discrete) {
-    double step = (canvas->x.high - canvas->x.low) / (double)canvas->columns;
-    for (size_t column = 0; column < canvas->columns; column++) {
-        double y = height_at(curve, discrete, canvas->x.low + ((double)column + 0.5) * step, step / 2);
-        size_t eighths = isfinite(y) ? (size_t)lround(share_of(canvas->y, y) * ROWS * EIGHTHS) : 0;
-        if (curve->mark == MARK_AREA) {
-            for (size_t row = 0; row * EIGHTHS < eighths; row++)
-                canvas->cells[row][column] =
-                    (Cell){MARK_AREA, (unsigned)fmin(eighths - row * EIGHTHS, EIGHTHS)};
-        } else if (eighths) {
-            canvas->cells[(eighths - 1) / EIGHTHS][column] = (Cell){curve->mark, 1};
-        }
-    }
+static void draw_column(const Canvas *canvas, const Curve *curve, size_t column) {
+    static const char *const BARS[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    Cell cell = {glyph_of(canvas->plot, curve), 0, style_of(curve)};
+    double y = height_at(canvas, curve, curve->mark == MARK_BAND, column);
+    size_t eighths = isfinite(y) ? (size_t)lround(axis_share(canvas->y, y) * ROWS * EIGHTHS) : 0;
+    if (!eighths)
+        return;
+    size_t top = (eighths - 1) / EIGHTHS;
+    size_t bottom = curve->mark == MARK_AREA   ? 0
+                    : curve->mark == MARK_BAND ? bin_of(canvas->y, height_at(canvas, curve, 0, column), ROWS)
+                                               : top;
+    for (size_t row = bottom; row <= top; row++)
+        *cell_at(canvas, row, column) = cell;
+    if (curve->mark == MARK_AREA && curve->weight != WEIGHT_FAINT)
+        cell_at(canvas, top, column)->glyph = BARS[(eighths - 1) % EIGHTHS];
 }
 
-static void put_dot(Canvas *canvas, size_t across, size_t up) {
+/* A thin line gives way to the band that it lies in. */
+static void put_dot(const Canvas *canvas, const Curve *curve, size_t across, size_t up) {
     static const unsigned DOTS[DOT_ROWS][DOT_COLUMNS] = {{0x40, 0x80}, {4, 0x20}, {2, 0x10}, {1, 8}};
-    Cell *cell = &canvas->cells[up / DOT_ROWS][across / DOT_COLUMNS];
-    *cell = (Cell){MARK_LINE,
-                   (cell->mark == MARK_LINE ? cell->ink : 0) | DOTS[up % DOT_ROWS][across % DOT_COLUMNS]};
+    Cell *cell = cell_at(canvas, up / DOT_ROWS, across / DOT_COLUMNS);
+    const char *glyph = glyph_of(canvas->plot, curve);
+    if (curve->ink >= INK_CHAIN && cell->glyph && isdigit((unsigned char)*cell->glyph) &&
+        hash_combine(curve->ink, across / DOT_COLUMNS * ROWS + up / DOT_ROWS) % (curve->ink - INK_CHAIN + 1))
+        return; /* chains that share a cell have an even chance of it */
+    if (glyph || !cell->glyph || curve->mark == MARK_SCATTER)
+        *cell = (Cell){glyph, glyph ? 0 : cell->dots | DOTS[up % DOT_ROWS][across % DOT_COLUMNS],
+                       style_of(curve)};
 }
 
-/* A line holds its height until the next point, as a chain stays where it is until it moves. */
-static void draw_line(Canvas *canvas, const Curve *curve) {
-    for (size_t index = 0; index < curve->points.count; index++) {
-        Point to = curve->points.items[index];
-        Point from = curve->points.items[index ? index - 1 : 0];
-        if (!isfinite(from.y) || !isfinite(to.y))
-            continue;
-        size_t end = bin_of(canvas->x, to.x, canvas->columns * DOT_COLUMNS);
-        for (size_t across = bin_of(canvas->x, from.x, canvas->columns * DOT_COLUMNS); across < end; across++)
-            put_dot(canvas, across, bin_of(canvas->y, from.y, ROWS * DOT_ROWS));
-        size_t top = bin_of(canvas->y, fmax(from.y, to.y), ROWS * DOT_ROWS);
-        for (size_t up = bin_of(canvas->y, fmin(from.y, to.y), ROWS * DOT_ROWS); up <= top; up++)
-            put_dot(canvas, end, up);
+static void draw_stroke(const Canvas *canvas, const Curve *curve, Point from, Point to) {
+    double across = (double)bin_of(canvas->x, from.x, canvas->columns * DOT_COLUMNS);
+    double up = (double)bin_of(canvas->y, from.y, canvas->rows * DOT_ROWS);
+    double run = (double)bin_of(canvas->x, to.x, canvas->columns * DOT_COLUMNS) - across;
+    double rise = (double)bin_of(canvas->y, to.y, canvas->rows * DOT_ROWS) - up;
+    size_t steps = (size_t)fmax(fmax(fabs(run), fabs(rise)), 1);
+    for (size_t step = 0; step <= steps; step++) {
+        double share = (double)step / (double)steps;
+        put_dot(canvas, curve, (size_t)lround(across + share * run), (size_t)lround(up + share * rise));
     }
 }
 
-static void print_cell(FILE *stream, Cell cell) {
-    static const char *const BARS[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    if (!cell.ink || cell.mark == MARK_AREA)
-        fputs(BARS[cell.ink], stream);
-    else if (cell.mark == MARK_LINE) /* U+2800 and the dots */
-        fprintf(stream, "\xE2%c%c", 0xA0 | cell.ink >> 6, 0x80 | (cell.ink & 0x3F));
-    else
-        fputs(MARKS[cell.mark].sample, stream);
+/* A level stroke at the foot of a density lies on the axis. */
+static void draw_span(const Canvas *canvas, const Curve *curve, Point from, Point to) {
+    if (!canvas->plot->from_zero || curve->weight != WEIGHT_BOLD) {
+        draw_stroke(canvas, curve, from, to);
+        return;
+    }
+    for (size_t column = bin_of(canvas->x, from.x, canvas->columns);
+         column <= bin_of(canvas->x, to.x, canvas->columns); column++)
+        cell_at(canvas, canvas->rows, column)->glyph = glyph_of(canvas->plot, curve);
 }
 
-static void print_row(FILE *stream, const Canvas *canvas, size_t row, bool coloured) {
-    if (canvas->margin && (!row || row == ROWS - 1))
+/* A chain of a few long steps has no upright strokes, which would only hide the other chains. */
+static void draw_points(const Canvas *canvas, const Curve *curve, size_t index) {
+    Point to = curve->points.items[index];
+    Point from = curve->points.items[index && curve->mark != MARK_SCATTER ? index - 1 : index];
+    if (!point_shows(from) || !point_shows(to))
+        return;
+    if (curve->mark == MARK_SPANS) {
+        if (index % 2)
+            draw_span(canvas, curve, from, to);
+    } else if (curve->mark != MARK_LINE) {
+        draw_stroke(canvas, curve, from, to);
+    } else {
+        draw_stroke(canvas, curve, from, (Point){to.x, from.y});
+        Point rest =
+            curve->ink < INK_CHAIN || curve->points.count > canvas->columns / 2 ? (Point){to.x, from.y} : to;
+        draw_stroke(canvas, curve, rest, to);
+    }
+}
+
+static void draw_curve(const Canvas *canvas, const Curve *curve) {
+    bool by_column = curve->mark == MARK_AREA || curve->mark == MARK_DOTS || curve->mark == MARK_CROSSES ||
+                     curve->mark == MARK_BAND;
+    for (size_t column = 0; by_column && column < canvas->columns; column++)
+        draw_column(canvas, curve, column);
+    for (size_t index = 0; !by_column && index < curve->points.count; index++)
+        draw_points(canvas, curve, index);
+}
+
+static void print_margin(FILE *stream, const Canvas *canvas, size_t row) {
+    if (canvas->plot->rows.count) {
+        Phrase label = label_shorten(canvas->plot->rows.items[canvas->rows - 1 - row], canvas->margin - 2);
+        fprintf(stream, "%*s", (int)(canvas->margin - 2 - label_width(label.text)), "");
+        text_print(stream, label.text, strlen(label.text));
+        fputs(" │", stream);
+    } else if (canvas->margin && (!row || row == ROWS - 1)) {
         fprintf(stream, "%*.4g ┤", Y_LABEL_WIDTH - 2, row ? canvas->y.high : canvas->y.low);
-    else if (canvas->margin)
+    } else if (canvas->margin) {
         fprintf(stream, "%*s│", Y_LABEL_WIDTH - 1, "");
+    }
+}
+
+static void print_row(FILE *stream, const Canvas *canvas, size_t row) {
+    print_margin(stream, canvas, row);
+    const Cell *cells = cell_at(canvas, row, 0);
     size_t end = canvas->columns;
-    while (end && !canvas->cells[row][end - 1].ink)
+    while (end && !cells[end - 1].glyph && !cells[end - 1].dots)
         end--;
     Style style = STYLE_PLAIN;
     for (size_t column = 0; column < end; column++) {
-        Cell cell = canvas->cells[row][column];
-        if (cell.ink && MARKS[cell.mark].style != style) {
-            style = MARKS[cell.mark].style;
-            fputs(terminal_style(style, coloured), stream);
+        Cell cell = cells[column];
+        if ((cell.glyph || cell.dots) && cell.style != style) {
+            style = cell.style;
+            fputs(terminal_style(style, canvas->coloured), stream);
         }
-        print_cell(stream, cell);
+        if (cell.dots) /* U+2800 and the dots */
+            fprintf(stream, "\xE2%c%c", 0xA0 | cell.dots >> 6, 0x80 | (cell.dots & 0x3F));
+        else
+            fputs(cell.glyph ? cell.glyph : " ", stream);
     }
-    fprintf(stream, "%s\n", terminal_style(STYLE_PLAIN, coloured && style));
+    fprintf(stream, "%s\n", terminal_style(STYLE_PLAIN, canvas->coloured && style));
 }
 
-/* 1, 2 or 5 times a power of ten. */
-static double round_step(double least) {
-    double unit = pow(10, floor(log10(least)));
-    return unit * (least <= unit ? 1 : least <= 2 * unit ? 2 : least <= 5 * unit ? 5 : 10);
-}
-
-static void print_axis(FILE *stream, const Canvas *canvas, bool discrete) {
-    double least = (canvas->x.high - canvas->x.low) * COLUMNS_A_TICK / (double)canvas->columns;
-    double step = round_step(discrete ? fmax(least, 1) : least);
-    bool ticks[MOST_COLUMNS] = {0};
+static void print_axis(FILE *stream, const Canvas *canvas) {
+    Ticks ticks = axis_ticks(canvas->x, 0.8 * (double)canvas->columns);
+    Cell *cells = cell_at(canvas, canvas->rows, 0);
     Buffer labels = {0};
-    for (size_t tick = 0; tick < canvas->columns; tick++) {
-        double x = (ceil(canvas->x.low / step) + (double)tick) * step + 0.0;
-        if (!(x <= canvas->x.high))
-            break;
-        char label[32];
-        size_t length = (size_t)snprintf(label, sizeof label, "%.10g", x);
-        size_t column = bin_of(canvas->x, x, canvas->columns);
+    for (size_t tick = 0; tick < ticks.count; tick++) {
+        size_t length = strlen(ticks.labels[tick]);
+        size_t column = bin_of(canvas->x, ticks.places[tick], canvas->columns);
         size_t start = column > length / 2 ? column - length / 2 : 0;
         if (start + length > canvas->columns && length <= canvas->columns)
             start = canvas->columns - length;
         if (start + length > canvas->columns || (labels.length && start <= labels.length))
             continue;
-        ticks[column] = true;
-        buffer_format(&labels, "%*s%s", (int)(start - labels.length), "", label);
+        cells[column].glyph = cells[column].glyph ? "┯" : "┬";
+        buffer_format(&labels, "%*s%s", (int)(start - labels.length), "", ticks.labels[tick]);
     }
     fprintf(stream, "%*s", (int)canvas->margin, "");
     for (size_t column = 0; column < canvas->columns; column++)
-        fputs(ticks[column] ? "┬" : "─", stream);
+        fputs(cells[column].glyph ? cells[column].glyph : "─", stream);
     fprintf(stream, "\n%*s%s\n", (int)canvas->margin, "", buffer_string(&labels));
     buffer_free(&labels);
+    if (canvas->plot->x_label) {
+        Phrase label = label_shorten(canvas->plot->x_label, canvas->columns);
+        fprintf(stream, "%*s", (int)(canvas->margin + (canvas->columns - label_width(label.text)) / 2), "");
+        text_print(stream, label.text, strlen(label.text));
+        fputc('\n', stream);
+    }
 }
 
 static void print_legend(FILE *stream, const Plot *plot, size_t width, bool coloured) {
-    size_t used = text_width(plot->title, strlen(plot->title));
+    size_t used = label_width(plot->title);
     text_print(stream, plot->title, strlen(plot->title));
     for (size_t index = 0; index < plot->curves.count; index++) {
         const Curve *curve = &plot->curves.items[index];
@@ -193,30 +239,47 @@ static void print_legend(FILE *stream, const Plot *plot, size_t width, bool colo
             continue;
         size_t needed = strlen(curve->label) + strlen("   x ");
         bool fits = used + needed <= width;
+        const char *glyph = glyph_of(plot, curve);
         used = (fits ? used : 0) + needed;
-        fprintf(stream, "%s   %s%s%s %s", fits ? "" : "\n",
-                terminal_style(MARKS[curve->mark].style, coloured), MARKS[curve->mark].sample,
-                terminal_style(STYLE_PLAIN, coloured), curve->label);
+        fprintf(stream, "%s   %s%s%s %s", fits ? "" : "\n", terminal_style(style_of(curve), coloured),
+                glyph ? glyph : "⠒", terminal_style(STYLE_PLAIN, coloured), curve->label);
     }
     fputc('\n', stream);
 }
 
-void plot_print(FILE *stream, const Plot *plot, size_t width, bool coloured) {
-    Canvas canvas = {.margin = plot->from_zero ? 0 : Y_LABEL_WIDTH};
-    width = width ? width - 1 : USUAL_COLUMNS;
+static void print_picture(FILE *stream, const Plot *plot, size_t width, bool coloured) {
+    Canvas canvas = {plot, .rows = plot->rows.count ? plot->rows.count : ROWS, .coloured = coloured};
+    if (plot->rows.count)
+        canvas.margin = 2 + rows_width(plot, (size_t)fmin(fmax((double)width / 2, 4), MOST_ROW_LABEL));
+    else if (!plot->from_zero || plot->y_label)
+        canvas.margin = Y_LABEL_WIDTH;
     canvas.columns = (size_t)fmin(fmax((double)width - (double)canvas.margin, FEWEST_COLUMNS), MOST_COLUMNS);
-    measure(&canvas, plot);
-    for (size_t index = 0; index < plot->curves.count; index++) {
-        const Curve *curve = &plot->curves.items[index];
-        if (curve->mark == MARK_LINE)
-            draw_line(&canvas, curve);
-        else
-            draw_columns(&canvas, curve, plot->discrete);
-    }
+    canvas.cells = NEW(Cell, (canvas.rows + 1) * canvas.columns);
+    axes_measure(plot, 0, &canvas.x, &canvas.y);
+    for (size_t index = 0; index < plot->curves.count; index++)
+        draw_curve(&canvas, &plot->curves.items[index]);
+    for (size_t row = canvas.rows; row--;)
+        print_row(stream, &canvas, row);
+    print_axis(stream, &canvas);
+    free(canvas.cells);
+}
+
+void plot_print(FILE *stream, const Plot *plot, size_t width, bool coloured) {
+    width = width ? width - 1 : USUAL_COLUMNS;
     print_legend(stream, plot, width, coloured);
-    for (size_t row = ROWS; row--;)
-        print_row(stream, &canvas, row, coloured);
-    print_axis(stream, &canvas, plot->discrete);
-    if (plot->caption)
-        terminal_print_wrapped(stream, plot->caption, 0);
+    if (plot->curves.count)
+        print_picture(stream, plot, width, coloured);
+    if (plot->caption.length)
+        terminal_print_wrapped(stream, plot->caption.bytes, 0);
+}
+
+void plots_print(FILE *stream, const Plots *plots, size_t width, bool coloured) {
+    for (size_t index = 0; index < plots->plots.count; index++) {
+        fputs(index ? "\n" : "", stream);
+        plot_print(stream, &plots->plots.items[index], width, coloured);
+    }
+    if (plots->note.length) {
+        fputc('\n', stream);
+        terminal_print_wrapped(stream, plots->note.bytes, 0);
+    }
 }

@@ -147,7 +147,7 @@ static bool make_moves(Repl *repl, Mover *mover, uint64_t count, Error *error) {
 
 static void plot_path(const Repl *repl, const Path *path) {
     Plot plot = {.title = path->name};
-    Curve *curve = plot_add_curve(&plot, "by move", MARK_LINE);
+    Curve *curve = plot_add_curve(&plot, "by move", MARK_LINE, INK_FIT, WEIGHT_USUAL);
     for (size_t index = 0; index < path->points.count; index++)
         VECTOR_PUSH(curve->points, path->points.items[index]);
     VECTOR_PUSH(curve->points,

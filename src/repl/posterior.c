@@ -1,5 +1,5 @@
 /* Commands that fit the model, or read a fit. */
-#include "plot/plot.h"
+#include "plot/study.h"
 #include "repl/actions.h"
 #include "workflow/fit.h"
 #include "workflow/grid.h"
@@ -121,16 +121,20 @@ bool action_infer(Repl *repl, const char *operand, Error *error) {
 }
 
 bool action_plot(Repl *repl, const char *operand, Error *error) {
-    Plot plot = {0};
     Run *run = current_fit(repl);
     if ((!run || run_facts(run)->kind != RUN_FIT) && !fit_model(repl, METHOD_AUTO, error))
         return false;
-    if (!plot_update(&plot, &repl->stage->project->problem, current_fit(repl),
-                     choices_tidy_name(operand).text, error))
-        return false;
-    plot_print(stdout, &plot, terminal_width(stdout), repl->coloured);
-    plot_free(&plot);
-    return true;
+    Phrase name = choices_tidy_name(operand);
+    StudyRequest request = {.summary = {{&(const char *){name.text}, 1}, HDI_MASS}};
+    Study study;
+    Plots plots = {0};
+    bool plotted = study_open(&study, repl->stage->project, current_fit(repl), &request, error) &&
+                   describe_posteriors(&plots, &study, error);
+    if (plotted)
+        plots_print(stdout, &plots, terminal_width(stdout), repl->coloured);
+    plots_free(&plots);
+    study_close(&study);
+    return plotted;
 }
 
 bool draft_replay_draw(Repl *repl, Draft *draft, Run *run, size_t chain, size_t draw, Error *error) {

@@ -12,3 +12,5 @@ bool export_run(Run *run, ExportFormat format, const char *path, Warnings *warni
 /* The same for a temporary copy of the run that has these facts. */
 bool export_copy(Run *run, const RunFacts *facts, ExportFormat format, const char *path, Warnings *warnings,
                  Error *error);
+/* Writes any text with the same care. */
+bool export_text(const char *path, const Buffer *text, Error *error);

@@ -121,3 +121,12 @@ void output_free(Output *output) {
     buffer_free(&output->path);
     buffer_free(&output->temporary);
 }
+
+bool export_text(const char *path, const Buffer *text, Error *error) {
+    Output output = {0};
+    buffer_append(&output.text, buffer_string(text), text->length);
+    bool written =
+        output_open(&output, path, error) && output_close(&output, error) && output_publish(&output, error);
+    output_free(&output);
+    return written;
+}

@@ -154,6 +154,10 @@ void grid_print(FILE *stream, Grid *grid, size_t width) {
     for (size_t row = 0; grid->ends.count && row * grid->column_count <= grid->ends.count; row++)
         print_row(stream, grid, layouts, row);
     free(layouts);
+    grid_free(grid);
+}
+
+void grid_free(Grid *grid) {
     buffer_free(&grid->text);
     free(grid->ends.items);
 }

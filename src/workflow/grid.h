@@ -27,6 +27,8 @@ void grid_figure(Grid *grid, int decimals, double figure);
 /* Leaves cells blank until the next one is in `column`; column 0 thus ends the row. */
 void grid_skip_to(Grid *grid, size_t column);
 
+void grid_free(Grid *grid);
+
 /* Leaves out the columns that are blank. To fit `width`, unless that is 0, it drops expendable columns and
    then shortens the first. Frees the grid. */
 void grid_print(FILE *stream, Grid *grid, size_t width);

@@ -3,6 +3,7 @@
 
 #include "stats/stats.h"
 #include "store/store.h"
+#include "workflow/grid.h"
 
 /* A quantity that exists in fewer draws than this is too rare to be diagnosed. */
 #define SUMMARY_RARE 0.1
@@ -44,6 +45,15 @@ typedef struct Summary {
 bool summary_read(Summary *summary, Run *run, const SummaryRequest *request, Error *error);
 void summary_free(Summary *summary);
 
+/* The cells that summary_print shows. It must not move, and ends with grid_free. */
+typedef struct SummaryTable {
+    Grid grid;
+    const char *folded; /* the first family that is cut short, or NULL */
+    GridColumn columns[24];
+    char interval[32];
+} SummaryTable;
+
+void summary_tabulate(SummaryTable *table, const Summary *summary);
 /* `width` is the terminal's, or 0. */
 void summary_print(FILE *stream, const Summary *summary, size_t width);
 void summary_json(Buffer *json, const Summary *summary);

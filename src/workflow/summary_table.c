@@ -253,14 +253,13 @@ static void print_header(FILE *stream, const Summary *summary) {
     fputc('\n', stream);
 }
 
-void summary_print(FILE *stream, const Summary *summary, size_t width) {
-    char interval[32];
-    snprintf(interval, sizeof interval, "%.10g%% HDI", 100 * summary->hdi_mass);
+void summary_tabulate(SummaryTable *table, const Summary *summary) {
+    snprintf(table->interval, sizeof table->interval, "%.10g%% HDI", 100 * summary->hdi_mass);
     const GridColumn columns[COLUMN_COUNT] = {
         [NAME] = {"", ALIGN_LEFT, 0},
         [MEAN] = {summary->draws == DRAWS_POINT ? "mode" : "mean", ALIGN_POINT, 0},
         [SD] = {"sd", ALIGN_POINT, 0},
-        [HDI] = {interval, ALIGN_RIGHT, 1},
+        [HDI] = {table->interval, ALIGN_RIGHT, 1},
         [MCSE] = {"MCSE", ALIGN_POINT, 5},
         [ESS_BULK] = {"ESS", ALIGN_RIGHT, 3},
         [ESS_TAIL] = {"tail ESS", ALIGN_RIGHT, 6},
@@ -269,10 +268,18 @@ void summary_print(FILE *stream, const Summary *summary, size_t width) {
         [HISTOGRAM] = {"", ALIGN_LEFT, 4},
         [POSTERIOR] = {"posterior", ALIGN_LEFT, 0},
     };
-    Grid grid = {.columns = columns, .column_count = COLUMN_COUNT};
-    const char *folded = add_families(&grid, summary);
+    _Static_assert(sizeof columns <= sizeof table->columns, "a table has room for every column");
+    memcpy(table->columns, columns, sizeof columns);
+    table->grid = (Grid){.columns = table->columns, .column_count = COLUMN_COUNT};
+    table->folded = add_families(&table->grid, summary);
+}
+
+void summary_print(FILE *stream, const Summary *summary, size_t width) {
+    SummaryTable table;
+    summary_tabulate(&table, summary);
+    const char *folded = table.folded;
     print_header(stream, summary);
-    grid_print(stream, &grid, width);
+    grid_print(stream, &table.grid, width);
     if (!summary->variables.count)
         fputs(summary->facts->total_draws ? "The model has no random choices and no `pure` value.\n"
                                           : "There are no draws.\n",
