@@ -197,6 +197,9 @@ static bool begin_iteration(Walker *walker, Task *task, Error *error) {
         value_replace(&frame_slots(frame)[node->loop.item_slot], item);
         if (node->loop.key_slot != NO_SLOT)
             value_replace(&frame_slots(frame)[node->loop.key_slot], value_retain(loop_key(frame, task)));
+    } else if (task->position > WHILE_LIMIT) {
+        error_set(error, NO_SPAN, "this `while` passes the limit of %d iterations", WHILE_LIMIT);
+        return error_hint(error, "check that its condition turns false");
     }
     if (!walker_count_step(walker, error))
         return false;

@@ -10,6 +10,7 @@
 enum {
     CALL_DEPTH_LIMIT = 1000000,
     STEP_LIMIT = 200000000, /* loop iterations and calls in one run */
+    WHILE_LIMIT = 10000000, /* iterations of one `while`, so that an endless one is soon found */
     SITE_LIMIT = 30000000,
 };
 

@@ -42,6 +42,7 @@ Test(reference, states_the_limits) {
         {"depth of imports", IMPORT_DEPTH_LIMIT},
         {"depth of calls", CALL_DEPTH_LIMIT},
         {"steps in one run", STEP_LIMIT},
+        {"iterations of one `while`", WHILE_LIMIT},
         {"sites in one run", SITE_LIMIT},
         {"elements of an array", ARRAY_LENGTH_LIMIT},
         {"`ode` or a distribution", RECIPE_LINE_LIMIT},
