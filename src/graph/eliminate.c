@@ -60,7 +60,7 @@ static Contender queue_pop(Eliminator *eliminator) {
 
 static void register_factor(Eliminator *eliminator, uint32_t index, uint32_t maker) {
     const Tabulation *tabulation = &eliminator->tabulation;
-    Scope scope = scopes_get(tabulation->scopes, tabulation->network, tabulation->factors.items[index].scope);
+    Scope scope = scopes_get(tabulation->scopes, tabulation->factors.items[index].scope);
     for (uint32_t member = 0; member < scope.count; member++)
         VECTOR_PUSH(eliminator->factors_of[scope.variables[member]], index);
     VECTOR_PUSH(eliminator->makers, maker);
@@ -72,11 +72,11 @@ static Scope joint_scope(Eliminator *eliminator, uint32_t variable) {
     const Tabulation *tabulation = &eliminator->tabulation;
     Indices *factors = &eliminator->factors_of[variable];
     Scope scope = EMPTY_SCOPE;
-    bool fits = scope_join(&scope, tabulation->network, &variable, 1);
+    bool fits = scope_join(&scope, tabulation->scopes, &variable, 1);
     for (size_t index = 0; fits && index < factors->count;) {
         const Factor *factor = &tabulation->factors.items[factors->items[index]];
         if (factor->entries) {
-            fits = scope_join_kept(&scope, tabulation->scopes, tabulation->network, factor->scope);
+            fits = scope_join_kept(&scope, tabulation->scopes, factor->scope);
             index++;
         } else {
             factors->items[index] = factors->items[--factors->count];
@@ -86,24 +86,44 @@ static Scope joint_scope(Eliminator *eliminator, uint32_t variable) {
     return scope;
 }
 
-/* `joint` is in the order of `scope`. A NaN costs only its own outcome its weight. */
+static bool is_weightless(Real log_weight) {
+    return !log_weight.symbol && log_weight.number == -INFINITY;
+}
+
+/* A NaN costs only its own outcome its weight, and an outcome that never has any costs no arithmetic. */
+static Real add_log_weights(Algebra *algebra, const Real *parts, size_t count) {
+    for (size_t index = 0; index < count; index++)
+        if (is_weightless(parts[index]))
+            return parts[index];
+    Real sum = real_sum(algebra, parts, count);
+    return real_select(algebra, REAL(algebra, EQUAL, sum, sum), sum, real_number(-INFINITY));
+}
+
+/* It overwrites the row. */
+static Real sum_row(Algebra *algebra, Real *row, size_t outcomes) {
+    size_t count = 0;
+    for (size_t outcome = 0; outcome < outcomes; outcome++)
+        if (!is_weightless(row[outcome]))
+            row[count++] = row[outcome];
+    return real_log_sum_exp(algebra, row, count);
+}
+
+/* `joint` is in the order of `scope`. */
 static void add_factors(Eliminator *eliminator, uint32_t variable, const Scope *scope, Real *joint) {
     Tabulation *tabulation = &eliminator->tabulation;
-    const Network *network = tabulation->network;
     Algebra *algebra = graph_algebra(tabulation->graph);
     const Indices *factors = &eliminator->factors_of[variable];
     Scope *scopes = NEW(Scope, factors->count);
     Real *parts = NEW(Real, factors->count);
     for (size_t index = 0; index < factors->count; index++)
         scopes[index] =
-            scopes_get(tabulation->scopes, network, tabulation->factors.items[factors->items[index]].scope);
+            scopes_get(tabulation->scopes, tabulation->factors.items[factors->items[index]].scope);
     for (size_t entry = 0; entry < scope->size; entry++) {
         for (size_t index = 0; index < factors->count; index++)
             parts[index] = tabulation->factors.items[factors->items[index]]
-                               .entries[scope_project(network, scope, entry, &scopes[index])];
-        tabulation_mark_entry(tabulation, network->variables.items[variable].node->id, entry, scope->size);
-        Real sum = real_sum(algebra, parts, factors->count);
-        joint[entry] = real_select(algebra, REAL(algebra, EQUAL, sum, sum), sum, real_number(-INFINITY));
+                               .entries[scope_project(tabulation->scopes, scope, entry, &scopes[index])];
+        tabulation_mark_entry(tabulation, tabulation->sites.items[variable], entry, scope->size);
+        joint[entry] = add_log_weights(algebra, parts, factors->count);
     }
     for (size_t index = 0; index < factors->count; index++) {
         uint32_t maker = eliminator->makers.items[factors->items[index]];
@@ -119,14 +139,13 @@ static void add_factors(Eliminator *eliminator, uint32_t variable, const Scope *
 static bool sum_out(Eliminator *eliminator, uint32_t variable, const Scope *scope, Error *error) {
     Tabulation *tabulation = &eliminator->tabulation;
     Elimination *elimination = eliminator->elimination;
-    const Network *network = tabulation->network;
-    uint32_t site = network->variables.items[variable].node->id;
-    size_t outcomes = network->variables.items[variable].outcome_count;
+    uint32_t site = tabulation->sites.items[variable];
+    size_t outcomes = tabulation->scopes->outcome_counts.items[variable];
     Scope given = EMPTY_SCOPE;
     Scope own = EMPTY_SCOPE;
     for (uint32_t member = 0; member < scope->count; member++)
-        scope_join(scope->variables[member] == variable ? &own : &given, network, &scope->variables[member],
-                   1);
+        scope_join(scope->variables[member] == variable ? &own : &given, tabulation->scopes,
+                   &scope->variables[member], 1);
     Real *joint = tabulation_new_table(tabulation, 2 * scope->size + given.size, site, error);
     if (!joint)
         return false;
@@ -134,13 +153,13 @@ static bool sum_out(Eliminator *eliminator, uint32_t variable, const Scope *scop
     Real *sums = table + scope->size;
     add_factors(eliminator, variable, scope, joint);
     for (size_t entry = 0; entry < scope->size; entry++)
-        table[scope_project(network, scope, entry, &given) * outcomes +
-              scope_project(network, scope, entry, &own)] = joint[entry];
+        table[scope_project(tabulation->scopes, scope, entry, &given) * outcomes +
+              scope_project(tabulation->scopes, scope, entry, &own)] = joint[entry];
     for (size_t entry = 0; entry < scope->size; entry++)
         graph_add_output(tabulation->graph, table[entry]);
     for (size_t row = 0; row < given.size; row++) {
         tabulation_mark_entry(tabulation, site, row, given.size);
-        sums[row] = real_log_sum_exp(graph_algebra(tabulation->graph), table + row * outcomes, outcomes);
+        sums[row] = sum_row(graph_algebra(tabulation->graph), table + row * outcomes, outcomes);
     }
     for (uint32_t member = 0; member < given.count; member++)
         if (eliminator->rounds[given.variables[member]] <= eliminator->rounds[variable])
@@ -164,8 +183,9 @@ static bool sum_all_out(Eliminator *eliminator, Error *error) {
     const Network *network = eliminator->tabulation.network;
     for (uint32_t index = 0; index < eliminator->tabulation.factors.count; index++)
         register_factor(eliminator, index, 0);
-    for (uint32_t variable = 0; variable < network->variables.count; variable++)
-        if (network->variables.items[variable].treatment == TREAT_BY_SUMMING) {
+    for (uint32_t variable = 0; variable < eliminator->tabulation.sites.count; variable++)
+        if (variable >= network->variables.count ||
+            network->variables.items[variable].treatment == TREAT_BY_SUMMING) {
             Scope scope = joint_scope(eliminator, variable);
             queue_push(eliminator, contender_for(eliminator, variable, &scope));
         }
@@ -177,37 +197,51 @@ static bool sum_all_out(Eliminator *eliminator, Error *error) {
             queue_push(eliminator, fresh);
         else if (scope.size == SIZE_MAX)
             return tabulation_fail_wide(&eliminator->tabulation,
-                                        network->variables.items[contender.variable].node->id, error);
+                                        eliminator->tabulation.sites.items[contender.variable], error);
         else if (!sum_out(eliminator, contender.variable, &scope, error))
             return false;
     }
     return true;
 }
 
+static bool eliminator_run(Eliminator *eliminator, const bool *wanted, Error *error) {
+    if (!tabulate(&eliminator->tabulation, wanted, error))
+        return false;
+    size_t count = eliminator->tabulation.sites.count;
+    eliminator->rounds = NEW(uint32_t, count);
+    eliminator->factors_of = NEW(Indices, count);
+    bool summed = sum_all_out(eliminator, error);
+    for (size_t index = 0; index < count; index++)
+        free(eliminator->factors_of[index].items);
+    free(eliminator->factors_of);
+    free(eliminator->rounds);
+    free(eliminator->makers.items);
+    free(eliminator->queue.items);
+    return summed;
+}
+
+/* Tallies that overlap can need wider tables than their choices would, so a second try goes without. */
 Graph *eliminate(const Network *network, const Real *outputs, size_t output_count, size_t entry_limit,
                  Elimination *elimination, Error *error) {
     bool *wanted = memory_copy(network->live_gates, network->circuit.gates.count, sizeof *wanted);
     for (size_t index = 0; index < output_count; index++)
         wanted[outputs[index].symbol] = true;
     circuit_mark_needs(&network->circuit, wanted);
-    Eliminator eliminator = {.elimination = elimination,
-                             .rounds = NEW(uint32_t, network->variables.count),
-                             .factors_of = NEW(Indices, network->variables.count)};
     Graph *graph = NULL;
-    if (tabulate(&eliminator.tabulation, network, wanted, entry_limit, &elimination->scopes, error) &&
-        sum_all_out(&eliminator, error)) {
-        graph = eliminator.tabulation.graph;
-        eliminator.tabulation.graph = NULL;
-        for (size_t index = 0; index < output_count; index++)
-            graph_add_output(graph, signals_read(&eliminator.tabulation.plain, outputs[index]));
+    for (bool tallies = true, tries = true; tries; tallies = false) {
+        elimination_free(elimination);
+        Eliminator eliminator = {.tabulation =
+                                     tabulation_open(network, entry_limit, tallies, &elimination->scopes),
+                                 .elimination = elimination};
+        if (eliminator_run(&eliminator, wanted, error)) {
+            graph = eliminator.tabulation.graph;
+            eliminator.tabulation.graph = NULL;
+            for (size_t index = 0; index < output_count; index++)
+                graph_add_output(graph, signals_read(&eliminator.tabulation.plain, outputs[index]));
+        }
+        tries = !graph && eliminator.tabulation.sites.count > network->variables.count;
+        tabulation_close(&eliminator.tabulation);
     }
-    tabulation_close(&eliminator.tabulation);
-    for (size_t index = 0; index < network->variables.count; index++)
-        free(eliminator.factors_of[index].items);
-    free(eliminator.factors_of);
-    free(eliminator.rounds);
-    free(eliminator.makers.items);
-    free(eliminator.queue.items);
     free(wanted);
     return graph;
 }

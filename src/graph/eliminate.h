@@ -13,6 +13,11 @@ typedef struct Bucket {
     size_t first_output; /* of its table */
 } Bucket;
 
+/* NULL for a tally. */
+static inline const Variable *bucket_choice(const Bucket *bucket, const Network *network) {
+    return bucket->variable < network->variables.count ? &network->variables.items[bucket->variable] : NULL;
+}
+
 /* Starts zeroed. */
 typedef struct Elimination {
     Scopes scopes;
@@ -31,8 +36,7 @@ void elimination_free(Elimination *elimination);
 bool elimination_draw(const Elimination *elimination, const Network *network, const double *tables,
                       Random *random, Real *values);
 /* For each bucket, the probability of each of its choice's outcomes, allocated in `arena`. */
-double **elimination_marginals(const Elimination *elimination, const Network *network, const double *tables,
-                               Arena *arena);
+double **elimination_marginals(const Elimination *elimination, const double *tables, Arena *arena);
 
 /* An index drawn in proportion to exp(log_weights), or `count` if none has weight. */
 size_t draw_by_log_weight(const double *log_weights, size_t count, Random *random);

@@ -1,5 +1,7 @@
 #include "graph/tabulate.h"
 
+#include "graph/tally.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -39,7 +41,7 @@ static void add_inputs(Tabulation *tabulation, Treatment treatment) {
 static bool add_outcomes(Tabulation *tabulation, uint32_t index, Error *error) {
     const Variable *variable = &tabulation->network->variables.items[index];
     Scope scope = EMPTY_SCOPE;
-    if (!scope_join(&scope, tabulation->network, &index, 1))
+    if (!scope_join(&scope, tabulation->scopes, &index, 1))
         return tabulation_fail_wide(tabulation, variable->node->id, error);
     Real *entries = tabulation_new_table(tabulation, scope.size, variable->node->id, error);
     for (size_t entry = 0; entries && entry < scope.size; entry++)
@@ -48,15 +50,23 @@ static bool add_outcomes(Tabulation *tabulation, uint32_t index, Error *error) {
     return entries;
 }
 
+Factor tabulation_operand(const Tabulation *tabulation, const Real *operand) {
+    if (tabulation->tables[operand->symbol].scope)
+        return tabulation->tables[operand->symbol];
+    return (Factor){0, operand->symbol ? &tabulation->plain.values[operand->symbol] : operand};
+}
+
+Real tabulation_read(const Tabulation *tabulation, Factor operand, uint32_t kept, const Scope *scope,
+                     size_t entry) {
+    if (!operand.scope || operand.scope == kept)
+        return operand.entries[operand.scope ? entry : 0];
+    Scope part = scopes_get(tabulation->scopes, operand.scope);
+    return operand.entries[scope_project(tabulation->scopes, scope, entry, &part)];
+}
+
 static Real read_entry(const Tabulation *tabulation, Real operand, const Factor *own, const Scope *scope,
                        size_t entry) {
-    const Factor *table = &tabulation->tables[operand.symbol];
-    if (!table->scope)
-        return signals_read(&tabulation->plain, operand);
-    if (table->scope == own->scope)
-        return table->entries[entry];
-    Scope part = scopes_get(tabulation->scopes, tabulation->network, table->scope);
-    return table->entries[scope_project(tabulation->network, scope, entry, &part)];
+    return tabulation_read(tabulation, tabulation_operand(tabulation, &operand), own->scope, scope, entry);
 }
 
 /* A pick whose index is known reads one option, however many there are. */
@@ -114,19 +124,24 @@ static bool replay_gate(Tabulation *tabulation, uint32_t id, Error *error) {
     scope.size = 1;
     if (gate->kind == GATE_INPUT || gate->kind == GATE_ELEMENT)
         return true;
-    for (uint32_t index = 0; index < gate->count; index++)
-        if (!scope_join_kept(&scope, tabulation->scopes, tabulation->network,
-                             tabulation->tables[gate_operands(circuit, gate)[index].symbol].scope))
-            return tabulation_fail_wide(tabulation, gate->site, error);
+    bool fits = true;
+    for (uint32_t index = 0; fits && index < gate->count; index++)
+        fits = scope_join_kept(&scope, tabulation->scopes,
+                               tabulation->tables[gate_operands(circuit, gate)[index].symbol].scope);
+    if ((!fits || tally_is_due(tabulation, &scope)) && tally_can_add_up(tabulation, gate))
+        return tally_add_up(tabulation, id, error);
+    if (!fits)
+        return tabulation_fail_wide(tabulation, gate->site, error);
     if (scope.count)
-        return tabulate_gate(tabulation, id, &scope, error);
+        return tabulate_gate(tabulation, id, &scope, error) &&
+               tally_shrink(tabulation, &tabulation->tables[id], gate->site, error);
     signals_update(&tabulation->plain, id);
     return true;
 }
 
 /* An outcome that makes a parameter invalid loses its own weight, and the other outcomes keep theirs. */
 static bool add_check_factor(Tabulation *tabulation, const Term *term, Factor truths, Error *error) {
-    size_t size = scopes_get(tabulation->scopes, tabulation->network, truths.scope).size;
+    size_t size = scopes_get(tabulation->scopes, truths.scope).size;
     size_t holding = 0;
     while (holding < size && !truths.entries[holding].symbol && truths.entries[holding].number != 0)
         holding++;
@@ -142,7 +157,6 @@ static bool add_check_factor(Tabulation *tabulation, const Term *term, Factor tr
                                      real_number(-INFINITY));
     }
     VECTOR_PUSH(tabulation->factors, (Factor){truths.scope, entries});
-
     return entries;
 }
 
@@ -161,16 +175,29 @@ static bool add_term(Tabulation *tabulation, const Term *term, Error *error) {
     return true;
 }
 
-bool tabulate(Tabulation *tabulation, const Network *network, const bool *wanted_gates, size_t entry_limit,
-              Scopes *scopes, Error *error) {
-    const Circuit *circuit = &network->circuit;
+uint32_t tabulation_add_variable(Tabulation *tabulation, size_t outcome_count, uint32_t site) {
+    VECTOR_PUSH(tabulation->sites, site);
+    return scopes_add_variable(tabulation->scopes, outcome_count);
+}
+
+Tabulation tabulation_open(const Network *network, size_t entry_limit, bool tallies, Scopes *scopes) {
     Graph *graph = graph_new();
-    *tabulation = (Tabulation){.network = network,
-                               .graph = graph,
-                               .scopes = scopes,
-                               .entry_limit = entry_limit,
-                               .plain = signals_open(circuit, graph_algebra(graph)),
-                               .tables = NEW(Factor, circuit->gates.count)};
+    Tabulation tabulation = {.network = network,
+                             .graph = graph,
+                             .scopes = scopes,
+                             .entry_limit = entry_limit,
+                             .tallies = tallies,
+                             .plain = signals_open(&network->circuit, graph_algebra(graph)),
+                             .tables = NEW(Factor, network->circuit.gates.count)};
+    for (size_t index = 0; index < network->variables.count; index++)
+        tabulation_add_variable(&tabulation, network->variables.items[index].outcome_count,
+                                network->variables.items[index].node->id);
+    return tabulation;
+}
+
+bool tabulate(Tabulation *tabulation, const bool *wanted_gates, Error *error) {
+    const Network *network = tabulation->network;
+    const Circuit *circuit = &network->circuit;
     add_inputs(tabulation, TREAT_BY_NUTS);
     add_inputs(tabulation, TREAT_BY_STEPS);
     for (uint32_t index = 0; index < network->variables.count; index++)
@@ -191,5 +218,6 @@ void tabulation_close(Tabulation *tabulation) {
     arena_free(&tabulation->arena);
     signals_close(&tabulation->plain);
     free(tabulation->tables);
+    free(tabulation->sites.items);
     free(tabulation->factors.items);
 }

@@ -7,7 +7,7 @@
 
 typedef struct Factor {
     uint32_t scope;
-    Real *entries;
+    const Real *entries;
 } Factor;
 
 typedef struct Tabulation {
@@ -19,14 +19,24 @@ typedef struct Tabulation {
     Factor *tables; /* by gate, for the others */
     VECTOR(Factor) factors;
     size_t entry_count, entry_limit;
-
+    bool tallies;  /* whether it may make any: see tally.h */
+    Indices sites; /* by variable of the scopes */
 } Tabulation;
 
-/* Adds the terms that have no scope to the graph, and makes factors of the rest. Close it either way. */
-bool tabulate(Tabulation *tabulation, const Network *network, const bool *wanted_gates, size_t entry_limit,
-              Scopes *scopes, Error *error);
+Tabulation tabulation_open(const Network *network, size_t entry_limit, bool tallies, Scopes *scopes);
+
+/* Adds the terms that have no scope to the graph, and makes factors of the rest. */
+bool tabulate(Tabulation *tabulation, const bool *wanted_gates, Error *error);
 void tabulation_close(Tabulation *tabulation);
 
+/* Gives its index in the scopes. */
+uint32_t tabulation_add_variable(Tabulation *tabulation, size_t outcome_count, uint32_t site);
+/* An operand's value at an entry of a table over `scope`, which is kept as `kept` and includes the operand's.
+ */
+Real tabulation_read(const Tabulation *tabulation, Factor operand, uint32_t kept, const Scope *scope,
+                     size_t entry);
+/* With no scope, its one entry is the operand's value. */
+Factor tabulation_operand(const Tabulation *tabulation, const Real *operand);
 /* NULL, with an error at `site`, once the tables together are too large. */
 Real *tabulation_new_table(Tabulation *tabulation, size_t size, uint32_t site, Error *error);
 bool tabulation_fail_wide(const Tabulation *tabulation, uint32_t site, Error *error);

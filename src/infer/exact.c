@@ -42,12 +42,11 @@ static void name_posterior(Findings *findings, const Variable *variable, const D
 }
 
 static void tabulate_marginals(Findings *findings, const Staged *staged, const double *tables) {
-    double **marginals =
-        elimination_marginals(&staged->elimination, staged->network, tables, &findings->arena);
+    double **marginals = elimination_marginals(&staged->elimination, tables, &findings->arena);
     for (size_t index = 0; index < staged->elimination.buckets.count; index++) {
-        const Variable *variable =
-            &staged->network->variables.items[staged->elimination.buckets.items[index].variable];
-        if (variable->guard.symbol) /* its table also counts the runs in which it is absent */
+        const Variable *variable = bucket_choice(&staged->elimination.buckets.items[index], staged->network);
+        if (!variable ||
+            variable->guard.symbol) /* a guarded table also counts the runs in which it is absent */
             continue;
         Value *outcomes = ARENA_NEW(&findings->arena, Value, variable->outcome_count);
         for (size_t outcome = 0; outcome < variable->outcome_count; outcome++)

@@ -103,6 +103,37 @@ Test(discrete, each_sampler_agrees_with_listing_every_run) {
     }
 }
 
+/* No single change keeps these conditions, so a sweep would never move. */
+Test(discrete, many_choices_that_meet_in_one_number_are_summed_out) {
+    static const struct {
+        const char *source;
+        double mean, evidence;
+    } CASES[] = {
+        {"sample c[0..30] ~ Bernoulli(0.5)\ncondition sum(c) == 20", 2.0 / 3, 30045015 / 0x1p30},
+        {"var total = 0\nfor i in 0..30 { sample c[i] ~ Bernoulli(0.5); total += c[i] }\ncondition total == "
+         "20",
+         2.0 / 3, 30045015 / 0x1p30},
+        {"sample c[0..30] ~ Bernoulli(0.5)\ncondition fill(30, 2) @ c == 40", 2.0 / 3, 30045015 / 0x1p30},
+        {"sample c[0..30] ~ Bernoulli(0.5)\ncondition sum(c) == 20 and c[0]", 1, 20030010 / 0x1p30},
+        /* The 5 missing pips are shared among 10 dice in C(14, 5) ways. */
+        {"sample c[0..10] ~ DiscreteUniform(1, 6)\ncondition sum(c) == 55", 5.5, 2002.0 / 60466176},
+        {"sample c[0..30] ~ DiscreteUniform(0, 3)\ncondition max(c) <= 1", 0.5, 0x1p-30},
+    };
+    for (size_t index = 0; index < COUNT_OF(CASES); index++) {
+        Trial trial = trial_open(CASES[index].source, METHOD_AUTO);
+        cr_assert_eq(trial.settings.method, METHOD_EXACT, "%s", CASES[index].source);
+        cr_expect_float_eq(table_mean(find_form(&trial.sampler->findings, "c[0]")), CASES[index].mean, 1e-11,
+                           "%s", CASES[index].source);
+        cr_expect_float_eq(trial.sampler->findings.log_evidence, log(CASES[index].evidence), 1e-11, "%s",
+                           CASES[index].source);
+        trial_close(&trial);
+    }
+    /* p is Beta(21, 11), and two coins are both heads with probability 20 / 30 * 19 / 29. */
+    expect_mean("sample p ~ Beta(1, 1)\nsample c[0..30] ~ Bernoulli(p)\ncondition sum(c) == 20\npure p + "
+                "c[0] * c[29]",
+                METHOD_AUTO, 4000, 21.0 / 32 + 38.0 / 87, 0.05);
+}
+
 Test(discrete, conjugate_posteriors_and_their_evidence) {
     static const struct {
         const char *source, *name, *kind;
