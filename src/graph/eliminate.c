@@ -4,8 +4,9 @@
 #include "graph/tabulate.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { HALVED_TABLE = 27 };
+enum { HALVED_TABLE = 27, BLOCK = 8, FEWEST_IN_BLOCKS = 32 };
 
 typedef struct Contender {
     size_t cost;
@@ -90,13 +91,27 @@ static bool is_weightless(Real log_weight) {
     return !log_weight.symbol && log_weight.number == -INFINITY;
 }
 
-/* A NaN costs only its own outcome its weight, and an outcome that never has any costs no arithmetic. */
-static Real add_log_weights(Algebra *algebra, const Real *parts, size_t count) {
+/* Sums the parts block by block, and keeps a block's sum while its parts stay the same. From one change point
+   to the next only one part changes, so all their sums take about n log n operations, and not n^2. */
+static Real add_by_blocks(Algebra *algebra, Real *parts, Real *previous, size_t count, bool is_first) {
+    for (; count > 1; count = (count + BLOCK - 1) / BLOCK) {
+        for (size_t first = 0; first < count; first += BLOCK) {
+            size_t size = count - first < BLOCK ? count - first : BLOCK;
+            if (is_first || memcmp(parts + first, previous + first, size * sizeof *parts) != 0)
+                parts[count + first / BLOCK] = real_sum(algebra, parts + first, size);
+        }
+        memcpy(previous, parts, count * sizeof *parts);
+        parts += count;
+        previous += count;
+    }
+    return parts[0];
+}
+
+static bool any_weightless(const Real *parts, size_t count) {
     for (size_t index = 0; index < count; index++)
         if (is_weightless(parts[index]))
-            return parts[index];
-    Real sum = real_sum(algebra, parts, count);
-    return real_select(algebra, REAL(algebra, EQUAL, sum, sum), sum, real_number(-INFINITY));
+            return true;
+    return false;
 }
 
 /* It overwrites the row. */
@@ -108,13 +123,16 @@ static Real sum_row(Algebra *algebra, Real *row, size_t outcomes) {
     return real_log_sum_exp(algebra, row, count);
 }
 
-/* `joint` is in the order of `scope`. */
+/* `joint` is in the order of `scope`. A NaN costs only its own outcome its weight. */
 static void add_factors(Eliminator *eliminator, uint32_t variable, const Scope *scope, Real *joint) {
     Tabulation *tabulation = &eliminator->tabulation;
     Algebra *algebra = graph_algebra(tabulation->graph);
     const Indices *factors = &eliminator->factors_of[variable];
     Scope *scopes = NEW(Scope, factors->count);
-    Real *parts = NEW(Real, factors->count);
+    size_t room = 2 * factors->count; /* for the sums of blocks too */
+    Real *parts = NEW(Real, 2 * room);
+    bool by_blocks = factors->count >= FEWEST_IN_BLOCKS && scope->size >= FEWEST_IN_BLOCKS;
+    size_t sum_count = 0;
     for (size_t index = 0; index < factors->count; index++)
         scopes[index] =
             scopes_get(tabulation->scopes, tabulation->factors.items[factors->items[index]].scope);
@@ -123,7 +141,10 @@ static void add_factors(Eliminator *eliminator, uint32_t variable, const Scope *
             parts[index] = tabulation->factors.items[factors->items[index]]
                                .entries[scope_project(tabulation->scopes, scope, entry, &scopes[index])];
         tabulation_mark_entry(tabulation, tabulation->sites.items[variable], entry, scope->size);
-        joint[entry] = add_log_weights(algebra, parts, factors->count);
+        Real sum = any_weightless(parts, factors->count) ? real_number(-INFINITY)
+                   : by_blocks ? add_by_blocks(algebra, parts, parts + room, factors->count, !sum_count++)
+                               : real_sum(algebra, parts, factors->count);
+        joint[entry] = real_select(algebra, REAL(algebra, EQUAL, sum, sum), sum, real_number(-INFINITY));
     }
     for (size_t index = 0; index < factors->count; index++) {
         uint32_t maker = eliminator->makers.items[factors->items[index]];

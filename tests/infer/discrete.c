@@ -113,7 +113,7 @@ Test(discrete, many_choices_that_meet_in_one_number_are_summed_out) {
         {"var total = 0\nfor i in 0..30 { sample c[i] ~ Bernoulli(0.5); total += c[i] }\ncondition total == "
          "20",
          2.0 / 3, 30045015 / 0x1p30},
-        {"sample c[0..30] ~ Bernoulli(0.5)\ncondition fill(30, 2) @ c == 40", 2.0 / 3, 30045015 / 0x1p30},
+        {"sample c[0..30] ~ Bernoulli(0.5)\ncondition fill(2, 30) @ c == 40", 2.0 / 3, 30045015 / 0x1p30},
         {"sample c[0..30] ~ Bernoulli(0.5)\ncondition sum(c) == 20 and c[0]", 1, 20030010 / 0x1p30},
         /* The 5 missing pips are shared among 10 dice in C(14, 5) ways. */
         {"sample c[0..10] ~ DiscreteUniform(1, 6)\ncondition sum(c) == 55", 5.5, 2002.0 / 60466176},
@@ -132,6 +132,33 @@ Test(discrete, many_choices_that_meet_in_one_number_are_summed_out) {
     expect_mean("sample p ~ Beta(1, 1)\nsample c[0..30] ~ Bernoulli(p)\ncondition sum(c) == 20\npure p + "
                 "c[0] * c[29]",
                 METHOD_AUTO, 4000, 21.0 / 32 + 38.0 / 87, 0.05);
+}
+
+static Trial open_change_point(int length, const char *mean, Method method) {
+    Buffer source = {0};
+    buffer_format(&source,
+                  "%s\nsample at ~ DiscreteUniform(1, %d)\ncondition at != 3\nplate t in 0..%d { observe "
+                  "sin(t) ~ Cauchy(if t < at then m else -m, 1) }",
+                  mean, length, length);
+    Trial trial = trial_open(source.bytes, method);
+    buffer_free(&source);
+    return trial;
+}
+
+Test(discrete, a_change_point_shares_its_sums) {
+    Trial listed = open_change_point(75, "let m = 0.3", METHOD_EXACT);
+    Trial summed = open_change_point(75, "sample m ~ Flat()", METHOD_NUTS);
+    Trial longer = open_change_point(300, "sample m ~ Flat()", METHOD_NUTS);
+    cr_assert(listed.sampler->enumeration);
+    Evaluator *evaluator = evaluator_new(summed.sampler->staged->plan);
+    cr_expect_float_eq(evaluator_gradient(evaluator, &(double){0.3}, &(double){0}),
+                       listed.sampler->findings.log_evidence, 1e-10);
+    cr_expect_lt(plan_facts(longer.sampler->staged->plan).cost,
+                 8 * plan_facts(summed.sampler->staged->plan).cost);
+    evaluator_free(evaluator);
+    trial_close(&listed);
+    trial_close(&summed);
+    trial_close(&longer);
 }
 
 Test(discrete, conjugate_posteriors_and_their_evidence) {
