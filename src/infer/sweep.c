@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_ENUMERATED = 32, MOVES_FOR_EACH_COORDINATE = 3, FEWEST_MOVES = 8 };
+enum { MOST_ENUMERATED = 32, MOVES_FOR_EACH_COORDINATE = 3, FEWEST_MOVES = 8, NEIGHBOURS = 4 };
 
 typedef struct Update {
     Sweeper *sweeper;
@@ -29,11 +29,12 @@ double state_log_density(const State *state) {
 }
 
 /* The terms are in the order of the run, so the first that excludes it decides, as it does for the walker. */
-static bool weigh(const Update *update, double *total, Error *error) {
+static bool weigh_terms(const Update *update, const uint32_t *terms, size_t count, double *total,
+                        Error *error) {
     const Staged *staged = update->state->staged;
     *total = 0;
-    for (size_t index = 0; index < update->blanket->term_count; index++) {
-        uint32_t id = staged->blankets.terms.items[update->blanket->first_term + index];
+    for (size_t index = 0; index < count; index++) {
+        uint32_t id = terms[index];
         double weight = term_log_weight(update->state, id);
         *total += weight;
         if (!isfinite(weight)) {
@@ -43,6 +44,21 @@ static bool weigh(const Update *update, double *total, Error *error) {
         }
     }
     return true;
+}
+
+static const uint32_t *terms_of(const Update *update) {
+    return update->state->staged->blankets.terms.items + update->blanket->first_term;
+}
+
+static bool weigh(const Update *update, double *total, Error *error) {
+    return weigh_terms(update, terms_of(update), update->blanket->term_count, total, error);
+}
+
+static void aim(Update *update, size_t stepped) {
+    const Staged *staged = update->state->staged;
+    update->variable = &staged->network->variables.items[staged->stepped.items[stepped]];
+    update->blanket = &staged->blankets.all.items[stepped];
+    update->gates = staged->blankets.gates.items + update->blanket->first_gate;
 }
 
 static void recompute(const Update *update) {
@@ -154,6 +170,69 @@ static bool walk(Update *update, size_t moves, bool adapts, double *mean_accepta
     return moved;
 }
 
+static bool is_whole_number(const Variable *variable) {
+    return variable->event.discrete && !variable->event.rank;
+}
+
+static double *number_of(const Update *update) {
+    return &update->state->signals.values[update->variable->first_input].number;
+}
+
+static bool can_shift(const Update *update, double step) {
+    double number = *number_of(update) + step;
+    return number >= (double)update->variable->outcomes.first &&
+           number <= (double)update->variable->outcomes.last && fabs(number) < 0x1p53;
+}
+
+static void shift(const Update *update, double step) {
+    *number_of(update) += step;
+    recompute(update);
+}
+
+/* Merges both blankets' terms in order. False if they have none in common. */
+static bool join_terms(const Update *first, const Update *second, Indices *terms) {
+    const uint32_t *left = terms_of(first), *left_end = left + first->blanket->term_count;
+    const uint32_t *right = terms_of(second), *right_end = right + second->blanket->term_count;
+    terms->count = 0;
+    while (left < left_end || right < right_end) {
+        uint32_t term = right == right_end || (left < left_end && *left < *right) ? *left : *right;
+        VECTOR_PUSH(*terms, term);
+        left += left < left_end && *left == term;
+        right += right < right_end && *right == term;
+    }
+    return terms->count < first->blanket->term_count + second->blanket->term_count;
+}
+
+/* A condition such as `a + b == 10` forbids every change of one choice. So two whole numbers also move by the
+   same amount, together or apart. The partner is often a neighbour, as the choices of one row are. */
+static bool move_pair(Update *update, size_t stepped, Error *error) {
+    if (!is_whole_number(update->variable))
+        return true;
+    Random *random = &update->random;
+    size_t count = update->state->staged->stepped.count;
+    size_t reach = count > NEIGHBOURS && random_below(random, 2) ? NEIGHBOURS : count - 1;
+    Update partner = *update;
+    aim(&partner, (stepped + 1 + random_below(random, reach)) % count);
+    double step = floor(1 / random_uniform(random)) * (random_below(random, 2) ? 1 : -1);
+    double partner_step = random_below(random, 2) ? step : -step;
+    Indices *terms = &update->sweeper->terms;
+    if (!is_whole_number(partner.variable) || !can_shift(update, step) ||
+        !can_shift(&partner, partner_step) || !join_terms(update, &partner, terms))
+        return true;
+    double before = 0, after = 0;
+    if (!weigh_terms(update, terms->items, terms->count, &before, error))
+        return false;
+    shift(update, step);
+    shift(&partner, partner_step);
+    if (!weigh_terms(update, terms->items, terms->count, &after, error))
+        return false;
+    if (!(random_uniform(random) < exp(after - before))) {
+        shift(update, -step);
+        shift(&partner, -partner_step);
+    }
+    return true;
+}
+
 /* Rounds of the whole sweep mix better than as many moves of one choice in a row. */
 bool sweep(Sweeper *sweeper, State *state, Judge *judge, RandomKey key, bool adapts, Error *error) {
     const Staged *staged = state->staged;
@@ -166,10 +245,10 @@ bool sweep(Sweeper *sweeper, State *state, Judge *judge, RandomKey key, bool ada
     double total = 0;
     size_t updates = 0;
     for (size_t turn = 0; turn < rounds * count; turn++) {
-        const Variable *variable = update.variable =
-            &staged->network->variables.items[staged->stepped.items[turn % count]];
-        update.blanket = &staged->blankets.all.items[turn % count];
-        update.gates = staged->blankets.gates.items + update.blanket->first_gate;
+        aim(&update, turn % count);
+        const Variable *variable = update.variable;
+        if (staged->network->wall && count > 1 && !move_pair(&update, turn % count, error))
+            return false;
         double acceptance = 1;
         if (variable->outcome_count && variable->outcome_count <= MOST_ENUMERATED) {
             if (turn >= count)
@@ -195,4 +274,5 @@ bool sweep(Sweeper *sweeper, State *state, Judge *judge, RandomKey key, bool ada
 void sweeper_close(Sweeper *sweeper) {
     tunings_free(&sweeper->tunings);
     free(sweeper->saved.items);
+    free(sweeper->terms.items);
 }

@@ -9,6 +9,7 @@
 typedef struct Sweeper {
     Tunings tunings;
     VECTOR(double) saved;
+    Indices terms;     /* of a pair's blankets */
     double acceptance; /* in the last sweep */
 } Sweeper;
 

@@ -234,6 +234,17 @@ Test(discrete, forward_choices_follow_the_posterior) {
                 METHOD_GIBBS, 8000, 8, 0.05);
 }
 
+Test(discrete, counts_under_a_condition_move_in_pairs) {
+    /* Given the total, a is Binomial(12, 1 / 4). */
+    expect_mean("sample a ~ Poisson(2)\nsample b ~ Poisson(6)\ncondition a + b == 12\npure a * a",
+                METHOD_AUTO, 8000, 11.25, 0.4);
+    expect_mean("sample c[0..12] ~ Bernoulli(0.3)\ncondition sum(c) == 8\npure c[0] * c[7]", METHOD_GIBBS,
+                8000, 14.0 / 33, 0.03);
+    /* The weights of 0, 1 and 2 are 1, 4 and 1. */
+    expect_mean("sample a ~ Binomial(2, 0.5)\nsample b ~ Binomial(2, 0.5)\ncondition a == b\npure a * b",
+                METHOD_MH, 8000, 4.0 / 3, 0.05);
+}
+
 Test(discrete, a_local_choice_has_the_same_blanket_at_any_size) {
     size_t sizes[2];
     for (size_t index = 0; index < 2; index++) {
