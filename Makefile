@@ -109,7 +109,7 @@ suites: $(SUITES:%=test-%)
 # Without abort_on_error and no-sanitize-recover, Criterion passes a test that has findings.
 sanitize: packages-sanitize
 	@ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 $(MAKE) $(MAKE_ALL_OF) suites \
-	    BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+	    BUILD=$(BUILD)/asan CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 bench: $(BUILD)/prob packages-bench
 	@python3 -B -m bench --prob $< $(OPTIONS) $(TOPICS)
