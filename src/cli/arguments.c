@@ -10,6 +10,8 @@ Phrase option_range(const Option *option) {
     Buffer text = {0};
     if (option->type == TAKES_WHOLE)
         buffer_format(&text, "a whole number from %" PRIu64 " to %" PRIu64, option->least, option->most);
+    if (option->type == TAKES_POSITIVE)
+        buffer_append_string(&text, "a number above 0");
     if (option->type == TAKES_FRACTION)
         buffer_append_string(&text, "a number between 0 and 1");
     for (size_t index = 0; option->choice && option->choice(index); index++) {
@@ -58,8 +60,9 @@ static bool read_value(const Option *option, const char *text, OptionValue *valu
     else if (option->type == TAKES_WHOLE)
         valid =
             read_whole(text, &value->whole) && value->whole >= option->least && value->whole <= option->most;
-    else if (option->type == TAKES_FRACTION)
-        valid = read_real(text, &value->fraction) && value->fraction > 0 && value->fraction < 1;
+    else if (option->type == TAKES_FRACTION || option->type == TAKES_POSITIVE)
+        valid = read_real(text, &value->fraction) && value->fraction > 0 &&
+                value->fraction < (option->type == TAKES_FRACTION ? 1 : INFINITY);
     else if (option->choice)
         valid = read_choice(option, &nearest, &value->whole);
     if (valid && option->type == TAKES_CHOICES)

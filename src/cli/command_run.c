@@ -44,7 +44,11 @@ static bool check_together(const OptionValue *options, Error *error) {
                          options[OPTION_METHOD].text);
     if (options[OPTION_FAMILY].given && method != METHOD_VI)
         return error_set(error, NO_SPAN, "--family applies only to --method vi");
-    return invocation_check_size(options[OPTION_CHAINS].whole, options[OPTION_DRAWS].whole, error);
+    if ((options[OPTION_SUMMARY].given || options[OPTION_TOLERANCE].given) && method != METHOD_ABC)
+        return error_set(error, NO_SPAN, "--summary and --tolerance apply only to --method abc");
+    OptionName length =
+        options[OPTION_PARTICLES].given && !options[OPTION_DRAWS].given ? OPTION_PARTICLES : OPTION_DRAWS;
+    return invocation_check_size(options[OPTION_CHAINS].whole, options[length].whole, error);
 }
 
 /* A fresh seed is short, so that it is easy to type and survives readers that hold numbers as doubles. */
@@ -67,6 +71,8 @@ static Settings settings_of(const OptionValue *options, RunKind kind) {
         .particles = options[OPTION_PARTICLES].whole,
         .warmup = options[OPTION_WARMUP].given ? options[OPTION_WARMUP].whole : WARMUP_BY_METHOD,
         .thin = options[OPTION_THIN].given ? options[OPTION_THIN].whole : 1,
+        .summary = options[OPTION_SUMMARY].text,
+        .tolerance = options[OPTION_TOLERANCE].fraction,
         .family = (NormalFamily)options[OPTION_FAMILY].whole,
         .target_acceptance = options[OPTION_TARGET_ACCEPT].fraction,
         .depth_limit = (unsigned)options[OPTION_MAX_DEPTH].whole,
@@ -108,10 +114,11 @@ static bool run_prior(Invocation *call, Error *error) {
 
 const Command COMMAND_RUN = {
     .grammar = {"run", "MODEL",
-                .options = OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_GIVEN, OPTION_METHOD, OPTION_CHAINS,
-                                       OPTION_DRAWS, OPTION_UNTIL_ESS, OPTION_WARMUP, OPTION_THIN,
-                                       OPTION_PARTICLES, OPTION_FAMILY, OPTION_TARGET_ACCEPT,
-                                       OPTION_MAX_DEPTH, OPTION_WITHOUT, SAMPLING_OPTIONS)},
+                .options =
+                    OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_GIVEN, OPTION_METHOD, OPTION_CHAINS,
+                                OPTION_DRAWS, OPTION_UNTIL_ESS, OPTION_WARMUP, OPTION_THIN, OPTION_PARTICLES,
+                                OPTION_SUMMARY, OPTION_TOLERANCE, OPTION_FAMILY, OPTION_TARGET_ACCEPT,
+                                OPTION_MAX_DEPTH, OPTION_WITHOUT, SAMPLING_OPTIONS)},
     .summary = "infer the posterior, store its draws and print a summary",
     .description = "Infers the posterior, adds its draws to a store and prints a summary. It picks a method "
                    "that suits the model and says why. Ctrl-C keeps and summarises the draws so far.",

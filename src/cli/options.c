@@ -60,6 +60,11 @@ const Option OPTIONS[OPTION_COUNT] = {
     [OPTION_PARTICLES] = {"--particles", TAKES_WHOLE, "N",
                           "the weighted draws of a method that has particles, if not as many as suit it",
                           .least = 1, .most = MOST_PARTICLES},
+    [OPTION_SUMMARY] = {"--summary", TAKES_TEXT, "NAME",
+                        .help = "the model's function by which abc compares simulated with observed data"},
+    [OPTION_TOLERANCE] =
+        {"--tolerance", TAKES_POSITIVE, "X",
+         .help = "the distance from the data that abc accepts, if not the least that it can reach"},
     [OPTION_FAMILY] = {"--family", TAKES_CHOICE, "NAME",
                        "the normals that vi fits, where auto is full-rank for up to 100 unknowns", "auto",
                        .choice = normal_family_name},

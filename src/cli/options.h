@@ -20,6 +20,8 @@ typedef enum OptionName {
     OPTION_THIN,
     OPTION_PARTICLES,
     OPTION_FAMILY,
+    OPTION_SUMMARY,
+    OPTION_TOLERANCE,
     OPTION_TARGET_ACCEPT,
     OPTION_MAX_DEPTH,
     OPTION_WITHOUT,
@@ -57,6 +59,7 @@ typedef enum OptionType {
     TAKES_TEXT,
     TAKES_TEXTS, /* it may be repeated */
     TAKES_WHOLE,
+    TAKES_POSITIVE, /* a finite real, kept as a fraction is */
     TAKES_FRACTION, /* strictly between 0 and 1 */
     TAKES_CHOICE,
     TAKES_CHOICES, /* it may be repeated, and gives a bit for each */

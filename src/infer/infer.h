@@ -12,6 +12,8 @@ typedef enum Method {
     METHOD_GIBBS,
     METHOD_EXACT,
     METHOD_SMC,
+    METHOD_IMPORTANCE,
+    METHOD_ABC,
     METHOD_VI,
     METHOD_LAPLACE,
     METHOD_MAP,
@@ -52,6 +54,8 @@ typedef struct Settings {
     unsigned depth_limit;     /* likewise */
     unsigned skipped_passes;  /* a bit for each, in the order of pass_name */
     NormalFamily family;
+    const char *summary; /* of abc: the name of a function in the model; NULL or "" for the default */
+    double tolerance;    /* of abc; 0 for as close as it can come */
 } Settings;
 
 /* NULL past the last. */

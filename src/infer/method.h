@@ -32,6 +32,8 @@ enum { MH_DEFAULT_WARMUP = 1000, MOST_CHECKING_RUNS = 200 };
 
 Chain *forward_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
 Chain *enumeration_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
+Chain *importance_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
+Chain *abc_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
 Chain *walking_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
 Chain *staged_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error);
 
@@ -42,6 +44,9 @@ void chain_note_rejection(Chain *chain, const Error *rejection);
 /* Frees the chain and returns NULL, unless `ready`. */
 Chain *chain_if_ready(Chain *chain, bool ready);
 bool fail_checkpoint(Error *error);
+
+/* distribution_sample, with an error that names the methods that can fit an improper distribution. */
+bool propose_from_prior(const Site *site, Random *random, Value *value, Error *error);
 
 void warnings_append(Warnings *warnings, const Warnings *more);
 /* Runs the prior a few times, until it has seen each forced and given address. */

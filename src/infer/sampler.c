@@ -17,10 +17,14 @@ typedef struct MethodEntry {
     bool resamples;   /* so it can give another number of draws than it has particles */
 } MethodEntry;
 
-enum { DEFAULT_CHAINS = 4, DEFAULT_DRAWS = 1000 };
+enum { DEFAULT_CHAINS = 4, DEFAULT_DRAWS = 1000, IMPORTANCE_PARTICLES = 20000, ABC_PARTICLES = 2000 };
 
 static bool prepare_prior(Sampler *sampler, Warnings *warnings, Error *error) {
     return problem_check_prior(sampler->problem, sampler->settings.seed, warnings, error);
+}
+
+static bool prepare_weighing(Sampler *sampler, Warnings *warnings, Error *error) {
+    return problem_check_start(sampler->problem, sampler->settings.seed, warnings, error);
 }
 
 static Chain *exact_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
@@ -39,6 +43,10 @@ static const MethodEntry METHODS[] = {
     [METHOD_EXACT] = {"exact", 0, prepare_exact, exact_chain, .draws = DRAWS_INDEPENDENT},
     [METHOD_SMC] = {"smc", 0, prepare_smc, smc_chain, .draws = DRAWS_WEIGHTED,
                     .particles = SMC_DEFAULT_PARTICLES, .resamples = true},
+    [METHOD_IMPORTANCE] = {"importance", 0, prepare_weighing, importance_chain, .draws = DRAWS_WEIGHTED,
+                           .particles = IMPORTANCE_PARTICLES},
+    [METHOD_ABC] = {"abc", 0, prepare_weighing, abc_chain, .draws = DRAWS_WEIGHTED,
+                    .particles = ABC_PARTICLES},
     [METHOD_VI] = {"vi", 0, prepare_variational, approximate_chain, .draws = DRAWS_APPROXIMATE},
     [METHOD_LAPLACE] = {"laplace", 0, prepare_laplace, approximate_chain, .draws = DRAWS_APPROXIMATE},
     [METHOD_MAP] = {"map", 0, prepare_map, approximate_chain, .draws = DRAWS_POINT},

@@ -197,6 +197,19 @@ static Value find_outer(const Walker *paused, const Text *name, SiteFigures figu
     return !strcmp(name->bytes, DENSITY_NAME) ? figures.log_density : find_global(name);
 }
 
+/* Frees the walker. */
+static Pause finish_without_effects(Walker *walker, Value *value, Error *error) {
+    Site site;
+    Pause pause = walker_advance(walker, &site, error);
+    if (pause == PAUSE_AT_SITE) {
+        error_set(error, site.node->span, "an expression cannot sample, observe or weigh");
+        error_hint(error, "make it part of the model, as in `let x = f()`");
+    }
+    *value = pause == PAUSE_AT_END ? value_retain(walker->result) : NO_VALUE;
+    walker_free(walker);
+    return pause;
+}
+
 Pause probe_evaluate(const Probe *probe, const Walker *paused, SiteFigures figures, Value *value,
                      Error *error) {
     Walker walker = {.world = paused->world,
@@ -207,13 +220,24 @@ Pause probe_evaluate(const Probe *probe, const Walker *paused, SiteFigures figur
         frame_slots(walker_frame(&walker))[slot] =
             find_outer(paused, probe->program.outer.items[slot].name, figures);
     }
-    Site site;
-    Pause pause = walker_advance(&walker, &site, error);
-    if (pause == PAUSE_AT_SITE) {
-        error_set(error, site.node->span, "an expression cannot sample, observe or weigh");
-        error_hint(error, "make it part of the model, as in `let x = f()`");
-    }
-    *value = pause == PAUSE_AT_END ? value_retain(walker.result) : NO_VALUE;
-    walker_free(&walker);
-    return pause;
+    return finish_without_effects(&walker, value, error);
+}
+
+const Function *closure_function(Value closure) {
+    return ((const Closure *)closure.object)->function;
+}
+
+bool closure_evaluate(World *world, Value closure, const Value *arguments, Value *value, Error *error) {
+    const Function *function = closure_function(closure);
+    Walker walker = {.world = world, .frame = frame_open(function, NO_VALUE)};
+    Value *slots = frame_slots(walker_frame(&walker));
+    for (uint32_t index = 0; index < function->parameter_count; index++)
+        slots[index] = value_retain(arguments[index]);
+    for (uint32_t index = 0; index < function->capture_count; index++)
+        slots[function->capture_slots[index]] = value_retain(object_values(closure.object)[index]);
+    Pause pause = finish_without_effects(&walker, value, error);
+    if (pause == PAUSE_AT_SITE)
+        error_set(error, error->span,
+                  "this function is called on its own, so it cannot sample, observe or weigh");
+    return pause == PAUSE_AT_END;
 }

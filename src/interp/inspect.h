@@ -49,3 +49,8 @@ typedef struct SiteFigures {
 /* PAUSE_AT_SITE, with an error, if the expression has an effect. The value must not outlive the probe. */
 Pause probe_evaluate(const Probe *probe, const Walker *paused, SiteFigures figures, Value *value,
                      Error *error);
+
+const Function *closure_function(Value closure);
+/* Calls a closure that has no effects. There is an argument for each parameter, or no value for its default.
+ */
+bool closure_evaluate(World *world, Value closure, const Value *arguments, Value *value, Error *error);

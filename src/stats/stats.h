@@ -51,8 +51,8 @@ ColumnSummary stats_describe(const double *numbers, const double *weights, size_
 ColumnSummary stats_summarize_weighted(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
                                        const double *weights, double hdi_mass);
 
-/* In place, and so that the largest is 1. */
-void stats_weights_from_logs(double *weights, size_t count);
+/* In place, and so that the largest is 1. Returns the log that it had. */
+double stats_weights_from_logs(double *weights, size_t count);
 /* How many equal weights they are worth (Kish). */
 double stats_weights_ess(const double *weights, size_t count);
 /* Systematic resampling: rising positions, each as often as its weight says. `offset` lies between 0 and 1.

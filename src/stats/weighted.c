@@ -173,10 +173,11 @@ void stats_resample(const double *weights, size_t count, double offset, size_t *
     }
 }
 
-void stats_weights_from_logs(double *weights, size_t count) {
+double stats_weights_from_logs(double *weights, size_t count) {
     double largest = -INFINITY;
     for (size_t index = 0; index < count; index++)
         largest = fmax(largest, weights[index]);
     for (size_t index = 0; index < count; index++)
         weights[index] = exp(weights[index] - largest);
+    return largest;
 }

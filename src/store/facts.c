@@ -42,6 +42,8 @@ static const struct Fact {
     FACT("until_ess", until_ess, FACT_COUNT),
     FACT("particles", settings.particles, FACT_COUNT),
     FACT("skipped_passes", settings.skipped_passes, FACT_COUNT),
+    FACT("summary", settings.summary, FACT_TEXT),
+    FACT("tolerance", settings.tolerance, FACT_REAL),
     FACT("family", settings.family, FACT_COUNT),
 };
 
@@ -107,7 +109,7 @@ static void format_fact(Buffer *text, const struct Fact *fact, const RunFacts *f
         buffer_append_real(text, *(const double *)member);
         break;
     case FACT_TEXT:
-        buffer_append_string(text, *(const char *const *)member);
+        buffer_append_string(text, *(const char *const *)member ? *(const char *const *)member : "");
         break;
     case FACT_KIND:
         buffer_append_string(text, run_kind_name(facts->kind));

@@ -138,6 +138,8 @@ Test(chains, a_checkpoint_goes_on_with_the_same_bits) {
     expect_exact_resume("sample p ~ Beta(1, 1)\nobserve 1 ~ Bernoulli(p)\npure p + 0", METHOD_EXACT);
     expect_exact_resume("sample k ~ Binomial(9, 0.5)\npure k + 0", METHOD_EXACT);
     expect_exact_resume(smooth, METHOD_PRIOR);
+    expect_exact_resume(smooth, METHOD_IMPORTANCE);
+    expect_exact_resume("sample p ~ Beta(1, 1)\nobserve 1 ~ Bernoulli(p)\npure p + 0", METHOD_ABC);
     expect_exact_resume("sample l ~ Categorical([0.5, 0.5], labels: [\"a\", \"b\"])\n"
                         "sample x[0..1 + (l == \"a\")] ~ Normal(0, 1)\npure sum(x)",
                         METHOD_MH);
