@@ -87,13 +87,18 @@ bool action_load(Repl *repl, const char *operand, Error *error) {
                      RUN_LATEST, error);
 }
 
+/* The file that `:save` writes and `:reload` reads, or NULL. */
+static const char *file_of(const Outline *outline) {
+    return outline->saved->file ? outline->saved->file : outline->file;
+}
+
 bool action_reload(Repl *repl, const char *operand, Error *error) {
     (void)operand;
     Draft draft = repl_draft(repl);
     Outline *outline = repl_edit_outline(repl, &draft);
-    const char *path = outline->file     ? outline->file
-                       : outline->stored ? outline->request.path
-                                         : repl->saved_file;
+    const char *path = file_of(outline);
+    if (!path && outline->stored)
+        path = outline->request.path;
     if (!path) {
         error_set(error, NO_SPAN, "this model does not come from a file");
         return error_hint(error, "write it to one with `:save FILE`, or open one with `:load FILE`");
@@ -226,7 +231,7 @@ static bool may_replace(const Repl *repl, const char *path, Error *error) {
         return true;
     bool known = buffer_read_file(&held, path, SOURCE_SIZE_LIMIT, error) &&
                  ((outline->on_disk && !strcmp(buffer_string(&held), outline->on_disk)) ||
-                  (repl->saved_text && !strcmp(buffer_string(&held), repl->saved_text)));
+                  (outline->saved->text && !strcmp(buffer_string(&held), outline->saved->text)));
     buffer_free(&held);
     if (known)
         return true;
@@ -268,9 +273,7 @@ static void display_command(const ProjectRequest *request, const char *path) {
 
 bool action_save(Repl *repl, const char *operand, Error *error) {
     const Outline *outline = repl->stage->draft.outline;
-    const char *path = *operand           ? read_path(repl, operand)
-                       : repl->saved_file ? repl->saved_file
-                                          : outline->file;
+    const char *path = *operand ? read_path(repl, operand) : file_of(outline);
     if (!path)
         return error_set(error, NO_SPAN, "this model has no file yet: write `:save FILE.prob`");
     Output output = {0};
@@ -280,9 +283,10 @@ bool action_save(Repl *repl, const char *operand, Error *error) {
     output_free(&output);
     if (!saved)
         return false;
-    repl->saved_file = path;
-    repl->saved_text = outline->request.text;
+    *outline->saved = (Saved){path, outline->request.text};
     display_command(&outline->request, path);
+    if (outline->stored && repl->stage->project->program.inputs.count)
+        display_say("The stored run's data is not in the file: give it again with `--data` or `--set`.");
     return true;
 }
 
@@ -309,7 +313,6 @@ bool action_reset(Repl *repl, const char *operand, Error *error) {
     if (!repl_change(repl, blank, error))
         return false;
     repl->breakpoints.count = repl->posterior.shown.count = 0;
-    repl->saved_file = repl->saved_text = NULL;
     display_say("The model is empty; `:undo` brings it back.");
     return true;
 }

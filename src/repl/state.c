@@ -19,6 +19,7 @@ Outline *repl_edit_outline(Repl *repl, Draft *draft) {
 
 Outline *repl_blank_outline(Repl *repl) {
     Outline *outline = ARENA_NEW(&repl->arena, Outline, 1);
+    outline->saved = ARENA_NEW(&repl->arena, Saved, 1);
     outline->request = (ProjectRequest){.path = "model", .text = "", .encoding = repl->encoding};
     return outline;
 }

@@ -6,13 +6,19 @@
 #include "repl/repl.h"
 #include "workflow/terminal.h"
 
+/* Where a model was last saved, and what was written. All edits of one model share it. */
+typedef struct Saved {
+    const char *file, *text;
+} Saved;
+
 /* The model, as text and bindings. It is immutable, and its address identifies it. */
 typedef struct Outline {
     ProjectRequest request; /* `path` is only its name; `text` is always given */
     const char *file;       /* that it was loaded from, if any */
     const char *on_disk;    /* what the file held then */
-    Run *stored;            /* the run whose data it uses, if any */
-    bool is_stored_model;   /* nothing has changed since that run */
+    Saved *saved;
+    Run *stored;          /* the run whose data it uses, if any */
+    bool is_stored_model; /* nothing has changed since that run */
 } Outline;
 
 typedef enum Mode { MODE_PRIOR, MODE_SCORE, MODE_REPLAY } Mode;
@@ -67,7 +73,6 @@ typedef struct Repl {
     size_t breakpoints_made;
     Posterior posterior;
     struct Metropolis *metropolis;
-    const char *saved_file, *saved_text;
     const struct Action *repeated; /* by an empty line */
     Arena arena;
     Interner texts;

@@ -212,3 +212,14 @@ Test(transcripts, hints_and_bare_words_suit_a_newcomer) {
     EXPECT_LACKS(result.out, "42");
     shell_close(&shell);
 }
+
+Test(transcripts, save_and_reload_follow_the_model_at_hand) {
+    Shell shell = shell_open();
+    ShellResult result = converse(&shell, "",
+                                  "let x = 1\n:save mine.prob\n:load nested.prob\nlet y = 2\n:save\n"
+                                  "let z = 3\n:save copy.prob\n:reload\n:list\n");
+    cr_expect_str_eq(shell_succeed(&shell, "cat mine.prob").out, "let x = 1\n");
+    EXPECT_HAS(shell_succeed(&shell, "cat nested.prob").out, "let y = 2");
+    EXPECT_HAS(result.out, "let z = 3");
+    shell_close(&shell);
+}
