@@ -11,19 +11,36 @@ static bool starts_with_pure(const char *statements) {
     return !strncmp(statements, "pure", strlen("pure")) && strchr(" {([\t", statements[strlen("pure")]);
 }
 
-const char *repl_extended_text(Repl *repl, const char *statements) {
+/* The model's text with a stretch of it replaced, and where the replacement ends. */
+typedef struct Edit {
+    const char *text;
+    size_t end;
+} Edit;
+
+static Edit splice(Repl *repl, size_t start, const char *before, const char *inserted, const char *after,
+                   size_t end) {
+    const char *old = repl->stage->project->program.sources.items[0]->text;
+    Buffer text = {0};
+    buffer_format(&text, "%.*s%s%s", (int)start, old, before, inserted);
+    Edit edit = {.end = text.length};
+    buffer_format(&text, "%s%s", after, old + end);
+    edit.text = arena_string(&repl->arena, text.bytes);
+    buffer_free(&text);
+    return edit;
+}
+
+static Edit extend(Repl *repl, const char *statements) {
     const Program *program = &repl->stage->project->program;
     const Source *source = program->sources.items[0];
     const Node *body = program->main->body;
     const Node *last = body->count ? body->children[body->count - 1] : NULL;
     size_t cut = last && last->kind == NODE_PURE ? last->span.start : source->length;
-    Buffer text = {0};
-    buffer_append(&text, source->text, cut);
-    buffer_format(&text, "%s%s\n%s", cut && source->text[cut - 1] != '\n' ? "\n" : "", statements,
-                  starts_with_pure(statements) ? "" : source->text + cut);
-    const char *kept = arena_string(&repl->arena, text.bytes);
-    buffer_free(&text);
-    return kept;
+    return splice(repl, cut, cut && source->text[cut - 1] != '\n' ? "\n" : "", statements, "\n",
+                  starts_with_pure(statements) ? source->length : cut);
+}
+
+const char *repl_extended_text(Repl *repl, const char *statements) {
+    return extend(repl, statements).text;
 }
 
 /* Those after the first `known`. */
@@ -52,25 +69,19 @@ static bool show_new_sites(Repl *repl, size_t known, Error *error) {
     return shown;
 }
 
-/* An error that the statements bring refuses them, unless it only lacks data or comes from an unlucky draw.
- */
-static bool add_statements(Repl *repl, const char *text, Error *error) {
+/* An error that the edit brings refuses it, unless it only lacks data or comes from an unlucky draw.
+   `*known` is lowered to the number of sites that the run had. */
+static bool apply_edit(Repl *repl, Edit edit, size_t *known, Error *error) {
     Stop last;
     bool walked = stage_last(repl->stage, &last, error);
-    size_t known = last.position - 1;
+    *known = last.position - 1 < *known ? last.position - 1 : *known;
     bool was_sound = last.kind == STOP_END;
     stop_free(&last);
-    if (!walked)
-        return false;
     Draft draft = repl_draft(repl);
-    repl_edit_outline(repl, &draft)->request.text = repl_extended_text(repl, text);
+    repl_edit_outline(repl, &draft)->request.text = edit.text;
     draft.position = SIZE_MAX;
-    if (!repl_try(repl, draft, error)) {
-        if (error->note && strstr(error->message, "is defined twice"))
-            error_hint(error,
-                       "choose another name, or take the first back with `:undo`; `:list` shows the model");
+    if (!walked || !repl_try(repl, draft, error))
         return false;
-    }
     const Stop *end = &repl->trial->stop;
     if (was_sound && end->kind == STOP_ERROR && end->error.kind != ERROR_REJECTED &&
         !stage_unbound(repl->trial)) {
@@ -79,7 +90,35 @@ static bool add_statements(Repl *repl, const char *text, Error *error) {
     }
     repl->trial->warnings_shown = repl->stage->warnings_shown;
     repl_commit(repl);
+    repl->latest = (Insertion){edit.end, *known};
+    return true;
+}
+
+/* The new definition takes the place of the old, so that all that uses it follows. */
+static bool redefine(Repl *repl, Span former, Span definition, Error *error) {
+    const Text *text = text_intern(&repl->texts, definition.source->text + definition.start,
+                                   definition.end - definition.start);
+    uint32_t line = span_position(former).line;
+    size_t known = 0;
+    if (!apply_edit(repl, splice(repl, former.start, "", text->bytes, "", former.end), &known, error))
+        return false;
+    display_say("Replaced the definition on line %u; `:undo` brings it back.", line);
     return show_new_sites(repl, known, error);
+}
+
+static bool add_statements(Repl *repl, const char *text, Error *error) {
+    Source source = {"input", text, strlen(text)};
+    Span definition;
+    const Node *former = entry_redefines(&source, &repl->stage->project->program, &definition);
+    if (former)
+        return redefine(repl, former->span, definition, error);
+    size_t known = SIZE_MAX;
+    return apply_edit(repl, extend(repl, text), &known, error) && show_new_sites(repl, known, error);
+}
+
+bool repl_continue_entry(Repl *repl, Insertion latest, const char *text, Error *error) {
+    return apply_edit(repl, splice(repl, latest.end, "\n", text, "", latest.end), &latest.known, error) &&
+           show_new_sites(repl, latest.known, error);
 }
 
 static void print_value(Value value) {

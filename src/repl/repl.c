@@ -36,9 +36,15 @@ static bool perform(Repl *repl, const char *entry, EntryKind kind) {
     repl->repeated = NULL;
     if (!*start && repeated && repl->interactive)
         start = repeated->name;
+    if (kind == ENTRY_BLANK && *start != ':')
+        return true;
+    Insertion latest = repl->latest;
+    repl->latest = (Insertion){0};
+    if (latest.end && entry_continues((Source){"input", entry, strlen(entry)}))
+        return conclude(repl, repl_continue_entry(repl, latest, entry, &error), &error);
     if (*start == ':')
         return conclude(repl, action_perform(repl, start, &error), &error);
-    return kind == ENTRY_BLANK || conclude(repl, repl_enter(repl, entry, kind, &error), &error);
+    return conclude(repl, repl_enter(repl, entry, kind, &error), &error);
 }
 
 static EntryKind classify(const Buffer *entry) {

@@ -61,6 +61,12 @@ typedef struct Posterior {
     VECTOR(Estimate) shown; /* by the last `:infer` */
 } Posterior;
 
+/* Statements that have been put into the model's text. */
+typedef struct Insertion {
+    size_t end;   /* of them in the text; 0 if there are none */
+    size_t known; /* sites that come before theirs */
+} Insertion;
+
 typedef struct Repl {
     atomic_bool *interrupted;
     const char *encoding;
@@ -73,6 +79,7 @@ typedef struct Repl {
     size_t breakpoints_made;
     Posterior posterior;
     struct Metropolis *metropolis;
+    Insertion latest;              /* of the last entry, which the next may continue */
     const struct Action *repeated; /* by an empty line */
     Arena arena;
     Interner texts;
@@ -128,6 +135,8 @@ void display_warnings(Repl *repl);
 
 /* entry.c: a statement or an expression. */
 bool repl_enter(Repl *repl, const char *text, EntryKind kind, Error *error);
+/* Adds `text` to the statement of the entry before. */
+bool repl_continue_entry(Repl *repl, Insertion latest, const char *text, Error *error);
 /* The model's text with `statements` added, before a closing `pure` unless they bring their own. */
 const char *repl_extended_text(Repl *repl, const char *statements);
 

@@ -48,6 +48,11 @@ typedef enum EntryKind { ENTRY_BLANK, ENTRY_UNFINISHED, ENTRY_EXPRESSION, ENTRY_
 
 /* What a text that was typed at a prompt is meant as, whether or not it is sound. */
 EntryKind entry_classify(Source source);
+/* Whether it goes on from the line before, as `+ x` and `else` do. A minus sign does so only if indented. */
+bool entry_continues(Source source);
+/* If the entry is one definition, the model's top-level statement that defines the same; otherwise NULL.
+   `*definition` is the entry less its comments. */
+const Node *entry_redefines(const Source *source, const Program *model, Span *definition);
 
 /* The operator as it is written. */
 const char *operator_text(Operator operation);

@@ -95,7 +95,7 @@ Test(transcripts, entries_span_lines_and_functions_see_the_model) {
 Test(transcripts, an_error_leaves_the_model_as_it_was) {
     Shell shell = shell_open();
     ShellResult result = converse(&shell, "",
-                                  "let x = 1\nsample y ~ Normal(0, -x)\nlet x = 2\nnope\n:nope\n:load "
+                                  "let x = 1\nsample y ~ Normal(0, -x)\nx = 2\nnope\n:nope\n:load "
                                   "absent\n:step x\n:list\nlet z = [\n");
     cr_expect_eq(result.status, 1);
     cr_expect_str_eq(result.out, "   1  let x = 1\n");
@@ -222,4 +222,20 @@ Test(transcripts, save_and_reload_follow_the_model_at_hand) {
     EXPECT_HAS(shell_succeed(&shell, "cat nested.prob").out, "let y = 2");
     EXPECT_HAS(result.out, "let z = 3");
     shell_close(&shell);
+}
+
+Test(transcripts, a_line_continues_the_statement_before_as_in_a_file) {
+    EXPECT_SESSION("",
+                   "let a = 10 # start\n  - 3\n\n  + 1\n-a\n  -a\nlet b = if a > 9\n  then 1\n  else 2\nb\n"
+                   "if a > 9 { let c = 3 }\nelse { let c = 4 }\nc\npure a\n  * b\n:continue\n",
+                   "-8\n-8\n2\n4\n", "with 16");
+}
+
+Test(transcripts, a_definition_is_replaced_where_it_stands) {
+    EXPECT_SESSION("nested.prob",
+                   "let k = 1; let m = k + 1\nlet k = 5 # new\nm\nsample mean ~ Normal(9, 1)\n"
+                   "fn arm(centre) {\n  pure 7\n}\nsum(a)\n:undo\nsample b[0..2] ~ Beta(1, 2)\n"
+                   "sample b[2] ~ Beta(1, 3)\nsample b[0..2] ~ Beta(1, 4)\nlen(b)\n",
+                   "Replaced the definition on line 11", "\n6\n", "on line 6", "~ Normal(9, 1)", "on line 2",
+                   "\n21\n", "~ Beta(1, 3)", "on line 12", "\n3\n");
 }
