@@ -12,6 +12,8 @@ typedef struct Prior {
 } Prior;
 
 Prior prior_handler(RandomKey key, bool simulates);
+/* A prior run with an invalid parameter is drawn again, at most so many times in a row. */
+enum { MOST_PRIOR_REJECTIONS = 10000 };
 
 /* The stream for a forward draw at `address`. */
 Random address_stream(RandomKey key, const Address *address);

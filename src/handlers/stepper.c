@@ -74,7 +74,8 @@ bool stepper_choose(Stepper *stepper, const Site *site, Value *reply, Error *err
         reply->text = text_intern(direction->interner, reply->text->bytes, reply->text->length);
     if (!reply->type && site->kind == SITE_SAMPLE && distribution_event(site->distribution).improper)
         *reply = origin_of(site->distribution);
-    Prior prior = prior_handler((RandomKey){.seed = direction->seed}, direction->simulates);
+    Prior prior = prior_handler((RandomKey){.seed = direction->seed, .particle = stepper->redraws},
+                                direction->simulates);
     return reply->type || prior.handler.handle(&prior.handler, site, reply, error);
 }
 
@@ -143,6 +144,21 @@ bool stepper_seek(Stepper *stepper, Stop *stop, size_t position, Error *error) {
     while (stop->position < position && !stop_is_last(stop))
         if (!stepper_next(stepper, stop, error))
             return false;
+    return true;
+}
+
+bool stepper_redraw(Stepper *stepper, Error *error) {
+    for (; stepper->redraws < MOST_PRIOR_REJECTIONS; stepper->redraws++) {
+        Stop last = stepper_start(stepper);
+        bool walked = stepper_seek(stepper, &last, SIZE_MAX, error);
+        bool rejected = last.kind == STOP_ERROR && last.error.kind == ERROR_REJECTED;
+        stop_free(&last);
+        if (!walked || !rejected)
+            return walked;
+        while (stepper->marks.count > 1)
+            stop_free(&stepper->marks.items[--stepper->marks.count]);
+    }
+    stepper->redraws = 0;
     return true;
 }
 

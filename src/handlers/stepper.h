@@ -39,6 +39,7 @@ typedef struct Stepper {
     Session session;
     Direction direction;
     Lookup kept;
+    uint64_t redraws; /* runs that `stepper_redraw` passed over */
     VECTOR(Stop) marks;
 } Stepper;
 
@@ -56,6 +57,11 @@ static inline bool stop_is_last(const Stop *stop) {
    model is a stop like any other. Neither goes past the last stop. */
 bool stepper_next(Stepper *stepper, Stop *stop, Error *error);
 bool stepper_seek(Stepper *stepper, Stop *stop, size_t position, Error *error);
+
+/* Passes over runs with an invalid parameter, as the prior's sampler does; if all have one, it keeps the
+   first. It walks the whole run, and only a stop at the start stays good. It fails only if it is interrupted.
+ */
+bool stepper_redraw(Stepper *stepper, Error *error);
 
 /* Adds each choice of the whole run that `choices` lacks. */
 bool stepper_capture(Stepper *stepper, Choices *choices, Error *error);

@@ -3,8 +3,6 @@
 #include "infer/recorder.h"
 #include "infer/trace.h"
 
-enum { MOST_REJECTIONS_IN_A_ROW = 10000 };
-
 typedef struct Forward {
     Chain chain;
     Session session;
@@ -16,7 +14,7 @@ typedef struct Forward {
 static bool forward_step(Chain *self, Error *error) {
     Forward *forward = CONTAINER_OF(self, Forward, chain);
     RandomKey *key = &forward->prior.key;
-    for (key->particle = 0; key->particle < MOST_REJECTIONS_IN_A_ROW; key->particle++) {
+    for (key->particle = 0; key->particle < MOST_PRIOR_REJECTIONS; key->particle++) {
         walker_free(&forward->walker);
         forward->walker = walker_fork(&forward->origin);
         recorder_begin(&forward->recorder);
@@ -30,7 +28,7 @@ static bool forward_step(Chain *self, Error *error) {
         chain_note_rejection(self, error);
     }
     error_set(error, error->span, "all of %d runs in a row have an invalid parameter; in the last, %s",
-              MOST_REJECTIONS_IN_A_ROW, error->message);
+              MOST_PRIOR_REJECTIONS, error->message);
     return error_hint(error, "choose priors that keep this parameter in its range");
 }
 

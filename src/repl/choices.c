@@ -27,6 +27,10 @@ static bool perform_again(Repl *repl, Draft draft, Error *error) {
     if (!repl_change(repl, draft, error))
         return false;
     display_mode(&draft);
+    if (repl->stage->stepper.redraws)
+        display_say("This is try %" PRIu64 ", since an invalid parameter makes `prob prior` draw again. "
+                    "`:handler score` shows the first.",
+                    repl->stage->stepper.redraws + 1);
     if (draft.position)
         display_stop(repl);
     return true;

@@ -205,6 +205,7 @@ void display_stop(Repl *repl) {
                     unbound->bytes, unbound->bytes, unbound->bytes);
     } else {
         display_error("error", &stop->error);
-        display_say("The run stops at this error. Expressions see its scope, and `:back` rewinds.");
+        display_say("The run stops at this error. Expressions see its scope, and `:back` rewinds.%s",
+                    stop->error.kind == ERROR_REJECTED ? " `:set` and `:seed N` try other choices." : "");
     }
 }

@@ -67,7 +67,8 @@ bool repl_try(Repl *repl, Draft draft, Error *error) {
                  (Direction){draft.seed, draft.mode == MODE_PRIOR,
                              draft.mode == MODE_REPLAY ? draft.kept : NULL, &trial->project->interner});
     trial->stop = stepper_start(&trial->stepper);
-    return stepper_seek(&trial->stepper, &trial->stop, draft.position, error);
+    return (draft.mode != MODE_PRIOR || stepper_redraw(&trial->stepper, error)) &&
+           stepper_seek(&trial->stepper, &trial->stop, draft.position, error);
 }
 
 void repl_commit(Repl *repl) {
@@ -140,7 +141,9 @@ Pause repl_evaluate(Repl *repl, const char *text, Value *value, Error *error) {
     Pause pause = stop_evaluate(stop, &repl->probe, value, error);
     if (pause == PAUSE_AT_ERROR && strstr(error->message, "has no value here"))
         error_hint(error, "%s",
-                   stop_is_last(stop)
+                   stop->kind == STOP_ERROR
+                       ? "the run stops at an error before it is defined; `:where` shows that"
+                   : stop->kind == STOP_END
                        ? "it belongs to a loop, a function or a branch that the run is not in; "
                          "`:back` or `:break` can take you there"
                        : "the run is paused where it is not defined; `:step` and `:continue` go on");

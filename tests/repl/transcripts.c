@@ -239,3 +239,13 @@ Test(transcripts, a_definition_is_replaced_where_it_stands) {
                    "Replaced the definition on line 11", "\n6\n", "on line 6", "~ Normal(9, 1)", "on line 2",
                    "\n21\n", "~ Beta(1, 3)", "on line 12", "\n3\n");
 }
+
+Test(transcripts, the_prior_handler_draws_again_as_prob_prior_does) {
+    Shell shell = shell_open();
+    shell_write(&shell, "m.prob", "sample s ~ Normal(-2, 1)\nsample x[0..300] ~ Normal(0, s)\n");
+    const char *out = converse(&shell, "m.prob", ":handler prior\n:continue\nx[299]\n").out;
+    EXPECT_HAS(out, "draw again");
+    shell_succeed(&shell, "prob prior m.prob --seed 1 --chains 1 --draws 1");
+    cr_expect_eq(last_number(out), last_number(converse(&shell, "m.trace", ":continue\nx[299]\n").out));
+    shell_close(&shell);
+}
