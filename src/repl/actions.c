@@ -70,7 +70,8 @@ const Action ACTIONS[] = {
     {":undo", "", OPERAND_NONE, action_undo,
      "take back the last change to the model, its data or its choices", "", false},
     {":reset", "", OPERAND_NONE, action_reset, "start again with an empty model", "", false},
-    {":help", "[NAME]", OPERAND_TOPIC, action_help, "explain a command, a function or a distribution",
+    {":help", "[NAME]", OPERAND_TOPIC, action_help,
+     "explain a command, a statement, a function or a distribution",
      "`:help functions` and `:help distributions` list those.", false},
     {":quit", "", OPERAND_NONE, action_quit, "leave; so does Ctrl-D", "", false},
     {0},
@@ -129,11 +130,12 @@ static bool action_help(Repl *repl, const char *operand, Error *error) {
         return true;
     }
     Suggestion nearest = {.word = operand};
-    if (*operand != ':' && reference_print(stdout, &nearest))
-        return true;
+    bool explained = *operand != ':' && reference_print(stdout, &nearest);
     for (const Action *action = ACTIONS; action->name; action++) {
         const char *name = action->name + (*operand != ':');
         if (!strcmp(name, operand)) {
+            if (explained)
+                putchar('\n');
             terminal_print_entry(stdout, action->name, action->placeholder, action->summary);
             if (*action->details)
                 display_say("%s", action->details);
@@ -141,6 +143,8 @@ static bool action_help(Repl *repl, const char *operand, Error *error) {
         }
         suggestion_offer(&nearest, name);
     }
+    if (explained)
+        return true;
     error_set(error, NO_SPAN, "there is no help on `%s`", operand);
     return nearest.best ? error_hint(error, "did you mean `:help %s`?", nearest.best)
                         : error_hint(error, "try `:help`, `:help functions` or `:help distributions`");

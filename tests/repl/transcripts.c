@@ -249,3 +249,7 @@ Test(transcripts, the_prior_handler_draws_again_as_prob_prior_does) {
     cr_expect_eq(last_number(out), last_number(converse(&shell, "m.trace", ":continue\nx[299]\n").out));
     shell_close(&shell);
 }
+
+Test(transcripts, help_explains_statements_and_commands_of_one_name) {
+    EXPECT_SESSION("", ":help plate\n:help data\n", "plate i in", "Declares an input", ":data [BINDING]");
+}
