@@ -93,8 +93,21 @@ static bool refuse_unknown(const char *word, Error *error) {
                         : error_hint(error, "`:help` lists the commands");
 }
 
+/* A comment's `#` has a space on each side and is outside quotes, since `#3` is a site. */
+static void cut_comment(char *line) {
+    bool quoted = false;
+    for (char *next = line; *next; next++) {
+        quoted ^= *next == '"';
+        if (!quoted && !strncmp(next, " # ", strlen(" # "))) {
+            *next = '\0';
+            return;
+        }
+    }
+}
+
 bool action_perform(Repl *repl, const char *line, Error *error) {
     char *word = arena_string(&repl->arena, line);
+    cut_comment(word);
     char *operand = word + strcspn(word, " \t");
     if (*operand)
         *operand++ = '\0';

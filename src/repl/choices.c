@@ -204,7 +204,7 @@ static bool compare_with_trial(Repl *repl, Error *error) {
 
 bool action_set(Repl *repl, const char *operand, Error *error) {
     const char *equals = project_find_equals(operand);
-    if (!equals || equals == operand || !equals[1])
+    if (!equals || equals == operand || !equals[1] || equals[1] == '=')
         return error_set(error, NO_SPAN, "this is written `:set ADDRESS = EXPR`");
     char *name = arena_string(&repl->arena, operand);
     size_t length = (size_t)(equals - operand);

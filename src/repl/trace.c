@@ -58,6 +58,8 @@ bool action_worst(Repl *repl, const char *operand, Error *error) {
     uint64_t wanted = WORST_ROWS;
     if (!repl_read_count(operand, "the number of sites", &wanted, error))
         return false;
+    if (!wanted)
+        return error_set(error, NO_SPAN, "the number of sites must be at least 1");
     wanted = wanted < MOST_ROWS ? wanted : MOST_ROWS;
     Pick worst[MOST_ROWS + 1];
     size_t count = 0;

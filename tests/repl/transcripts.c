@@ -253,3 +253,12 @@ Test(transcripts, the_prior_handler_draws_again_as_prob_prior_does) {
 Test(transcripts, help_explains_statements_and_commands_of_one_name) {
     EXPECT_SESSION("", ":help plate\n:help data\n", "plate i in", "Declares an input", ":data [BINDING]");
 }
+
+Test(transcripts, commands_take_comments_and_refuse_odd_operands) {
+    Shell shell = shell_open();
+    ShellResult result = converse(&shell, "nested.prob", ":goto #2 # the arm\n:worst 0\n:set mean == 1\n");
+    EXPECT_HAS(result.out, "#2 sample a[0].theta");
+    EXPECT_HAS(result.err, "at least 1");
+    EXPECT_HAS(result.err, "`:set ADDRESS = EXPR`");
+    shell_close(&shell);
+}
