@@ -11,12 +11,6 @@ static bool starts_with_pure(const char *statements) {
     return !strncmp(statements, "pure", strlen("pure")) && strchr(" {([\t", statements[strlen("pure")]);
 }
 
-/* The model's text with a stretch of it replaced, and where the replacement ends. */
-typedef struct Edit {
-    const char *text;
-    size_t end;
-} Edit;
-
 static Edit splice(Repl *repl, size_t start, const char *before, const char *inserted, const char *after,
                    size_t end) {
     const char *old = repl->stage->project->program.sources.items[0]->text;
@@ -78,7 +72,10 @@ static bool apply_edit(Repl *repl, Edit edit, size_t *known, Error *error) {
     bool was_sound = last.kind == STOP_END;
     stop_free(&last);
     Draft draft = repl_draft(repl);
-    repl_edit_outline(repl, &draft)->request.text = edit.text;
+    ProjectRequest *request = &repl_edit_outline(repl, &draft)->request;
+    request->text = edit.text;
+    if (edit.unbinds)
+        repl_unbind(repl, request, edit.unbinds);
     draft.position = SIZE_MAX;
     if (!walked || !repl_try(repl, draft, error))
         return false;
@@ -94,15 +91,20 @@ static bool apply_edit(Repl *repl, Edit edit, size_t *known, Error *error) {
     return true;
 }
 
-/* The new definition takes the place of the old, so that all that uses it follows. */
-static bool redefine(Repl *repl, Span former, Span definition, Error *error) {
-    const Text *text = text_intern(&repl->texts, definition.source->text + definition.start,
-                                   definition.end - definition.start);
-    uint32_t line = span_position(former).line;
+/* Later definitions move up only if the new one does not work without them. */
+static bool redefine(Repl *repl, const Node *former, Span definition, Error *error) {
+    uint32_t line = span_position(former->span).line;
     size_t known = 0;
-    if (!apply_edit(repl, splice(repl, former.start, "", text->bytes, "", former.end), &known, error))
+    Edit plain = repl_redefine(repl, former, definition, false);
+    Edit moved = repl_redefine(repl, former, definition, true);
+    if (former->kind == NODE_DATA && strcspn(definition.source->text, "=~") < definition.end)
+        plain.unbinds = moved.unbinds = former->name->bytes;
+    bool in_place = apply_edit(repl, plain, &known, error);
+    if (!in_place && (error->kind == ERROR_INTERRUPTED || moved.end == plain.end ||
+                      !apply_edit(repl, moved, &known, error)))
         return false;
-    display_say("Replaced the definition on line %u; `:undo` brings it back.", line);
+    display_say("Replaced the definition on line %u%s; `:undo` brings it back.", line,
+                in_place ? "" : ", and moved those that it uses above it");
     return show_new_sites(repl, known, error);
 }
 
@@ -111,7 +113,7 @@ static bool add_statements(Repl *repl, const char *text, Error *error) {
     Span definition;
     const Node *former = entry_redefines(&source, &repl->stage->project->program, &definition);
     if (former)
-        return redefine(repl, former->span, definition, error);
+        return redefine(repl, former, definition, error);
     size_t known = SIZE_MAX;
     return apply_edit(repl, extend(repl, text), &known, error) && show_new_sites(repl, known, error);
 }

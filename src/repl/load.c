@@ -124,6 +124,14 @@ static Strings rebind(Repl *repl, Strings bindings, const char *dropped, const c
     return (Strings){items, count};
 }
 
+void repl_unbind(Repl *repl, ProjectRequest *request, const char *name) {
+    Buffer start = {0};
+    buffer_format(&start, "%s=", name);
+    request->data = rebind(repl, request->data, start.bytes, NULL);
+    request->set = rebind(repl, request->set, start.bytes, NULL);
+    buffer_free(&start);
+}
+
 static bool declares(const Program *program, const char *name) {
     for (size_t index = 0; index < program->inputs.count; index++)
         if (!strcmp(program->inputs.items[index]->name->bytes, name))
@@ -147,12 +155,11 @@ static void bind_name(Repl *repl, ProjectRequest *request, const char *operand, 
     if (!declares(&repl->stage->project->program, name))
         request->text = repl_extended_text(repl, text.bytes);
     buffer_truncate(&text, 0);
-    buffer_format(&text, "%s=", name);
-    const char *start = arena_string(&repl->arena, text.bytes);
-    buffer_append_string(&text, is_file ? path : value);
+    buffer_format(&text, "%s=%s", name, is_file ? path : value);
     const char *binding = arena_string(&repl->arena, text.bytes);
-    request->data = rebind(repl, request->data, start, is_file ? binding : NULL);
-    request->set = rebind(repl, request->set, start, is_file ? NULL : binding);
+    repl_unbind(repl, request, name);
+    Strings *bindings = is_file ? &request->data : &request->set;
+    *bindings = rebind(repl, *bindings, binding, binding);
     buffer_free(&text);
 }
 

@@ -61,6 +61,13 @@ typedef struct Posterior {
     VECTOR(Estimate) shown; /* by the last `:infer` */
 } Posterior;
 
+/* The model's text with a stretch of it replaced, and where the replacement ends. */
+typedef struct Edit {
+    const char *text;
+    size_t end;
+    const char *unbinds; /* a name that the text now gives its value, if any */
+} Edit;
+
 /* Statements that have been put into the model's text. */
 typedef struct Insertion {
     size_t end;   /* of them in the text; 0 if there are none */
@@ -140,10 +147,16 @@ bool repl_continue_entry(Repl *repl, Insertion latest, const char *text, Error *
 /* The model's text with `statements` added, before a closing `pure` unless they bring their own. */
 const char *repl_extended_text(Repl *repl, const char *statements);
 
+/* redefine.c */
+/* Puts `definition` in the place of a top-level statement, and may bring up later ones that it uses. */
+Edit repl_redefine(Repl *repl, const Node *former, Span definition, bool moves_needed);
+
 /* breakpoints.c */
 bool address_matches(const Address *address, const char *pattern);
 
 /* load.c */
+/* Drops the request's NAME=FILE and NAME=VALUE. */
+void repl_unbind(Repl *repl, ProjectRequest *request, const char *name);
 /* Loads a model or a store, with the request's bindings. */
 bool repl_load(Repl *repl, ProjectRequest request, int64_t run, Error *error);
 

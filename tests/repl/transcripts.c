@@ -262,3 +262,17 @@ Test(transcripts, commands_take_comments_and_refuse_odd_operands) {
     EXPECT_HAS(result.err, "`:set ADDRESS = EXPR`");
     shell_close(&shell);
 }
+
+Test(transcripts, a_prior_gains_a_level) {
+    EXPECT_SESSION("",
+                   "sample a ~ Normal(0, 1)\nobserve 1 ~ Normal(a, 1)\nlet k = 2; let other = a\n"
+                   "sample tau ~ HalfNormal(k)\nsample a ~ Normal(0, tau)\n:list\n",
+                   "moved those that it uses",
+                   "   1  let k = 2\n   2  sample tau ~ HalfNormal(k)\n   3  sample a ~ Normal(0, tau)\n"
+                   "   4  observe 1 ~ Normal(a, 1)\n   5  let other = a\n");
+}
+
+Test(transcripts, a_typed_value_replaces_a_bound_one) {
+    EXPECT_SESSION("", ":data y=[7]\ndata y\ny\ndata y = [1, 2]\ny\n:undo\ny\n", "[7]\n", "[1, 2]\n",
+                   "[7]\n");
+}
