@@ -134,16 +134,21 @@ static bool accept_steps(Sampler *sampler, Warnings *warnings, Error *error) {
 
 /* A discrete choice that moves another's distribution may need both to change in one move. */
 static bool suits_the_walker(const Network *network) {
-    bool after_discrete = false;
-    for (size_t index = 0;
-         network && network->variables.count <= FEW_CHOICES && index < network->variables.count; index++) {
-        const Variable *variable = &network->variables.items[index];
-        if (variable->treatment != TREAT_FORWARD && after_discrete &&
-            value_holds_symbol(variable->distribution))
-            return true;
-        after_discrete |= variable->event.discrete;
-    }
-    return false;
+    if (!network || network->variables.count > FEW_CHOICES)
+        return false;
+    const Variable *variables = network->variables.items;
+    bool *read = NEW(bool, network->circuit.gates.count);
+    for (size_t index = 0; index < network->variables.count; index++)
+        if (variables[index].treatment != TREAT_FORWARD)
+            value_mark_gates(variables[index].distribution, read);
+    circuit_mark_needs(&network->circuit, read);
+    bool suits = false;
+    for (size_t index = 0; index < network->variables.count; index++)
+        for (uint32_t input = 0; variables[index].event.discrete && input < variables[index].input_count;
+             input++)
+            suits |= read[variables[index].first_input + input];
+    free(read);
+    return suits;
 }
 
 static bool explain_refusal(const char *needs, const char *advice, Error *error) {

@@ -245,6 +245,21 @@ Test(discrete, counts_under_a_condition_move_in_pairs) {
                 METHOD_MH, 8000, 4.0 / 3, 0.05);
 }
 
+Test(discrete, counts_under_a_condition_move_on_the_walker) {
+    /* a is Poisson(1), and so Binomial(3, 1 / 3) given the total. */
+    expect_mean("sample n ~ Poisson(2)\nsample a ~ Binomial(n, 0.5)\nsample b ~ Poisson(2)\ncondition a + b "
+                "== 3\npure a * a",
+                METHOD_AUTO, 6000, 5.0 / 3, 0.15);
+}
+
+Test(discrete, counts_that_share_a_continuous_rate_take_gibbs) {
+    Trial trial = trial_open(
+        "sample rate ~ Gamma(2, 1)\nsample n[0..5] ~ Poisson(rate)\nobserve ones(5) ~ Binomial(n, 0.5)",
+        METHOD_AUTO);
+    cr_expect_eq(trial.settings.method, METHOD_GIBBS);
+    trial_close(&trial);
+}
+
 Test(discrete, a_local_choice_has_the_same_blanket_at_any_size) {
     size_t sizes[2];
     for (size_t index = 0; index < 2; index++) {

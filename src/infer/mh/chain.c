@@ -97,6 +97,13 @@ static void metropolis_free(Chain *self) {
     free(metropolis);
 }
 
+static bool has_condition(const Program *program) {
+    for (size_t index = 0; index < program->nodes.count; index++)
+        if (program->nodes.items[index]->kind == NODE_CONDITION)
+            return true;
+    return false;
+}
+
 Chain *walking_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
     Metropolis *metropolis = NEW(Metropolis, 1);
     Mover *mover = &metropolis->mover;
@@ -106,6 +113,7 @@ Chain *walking_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, E
     metropolis->warmup = sampler->settings.warmup;
     session_open(&metropolis->session, sampler->problem, NULL);
     mover->session = &metropolis->session;
+    mover->scatters = has_condition(metropolis->session.world.model->program);
     metropolis->recorder = recorder_open(&metropolis->session.world, NULL);
     RandomKey start = {.seed = sampler->settings.seed, .chain = index, .draw = START_DRAW};
     bool ready = trace_origin(mover->session, &mover->origin, error) &&

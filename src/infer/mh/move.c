@@ -6,6 +6,9 @@
 /* The share of moves that also redraw each choice whose distribution has changed. Keeping its value cannot
    cross between supports that do not overlap, nor between modes that need both choices to move. */
 static const double REFRESH_SHARE = 0.15;
+/* Likewise, every later discrete choice. A condition such as `a + b == 10` forbids each change of just one.
+ */
+static const double SCATTER_SHARE = 0.3;
 
 typedef struct Retrace {
     Chooser chooser;
@@ -13,7 +16,7 @@ typedef struct Retrace {
     RandomKey key;
     size_t changed;
     Value walked; /* no value if the changed choice is redrawn */
-    bool refreshes, redrew_others;
+    bool refreshes, scatters, redrew_others;
     double log_ratio, log_prior_change;
 } Retrace;
 
@@ -47,8 +50,8 @@ static ValueType outcome_type(const Distribution *distribution, Event event) {
 static bool can_keep(const Retrace *retrace, Value before, Value after) {
     Event old = distribution_event(before.distribution);
     Event now = distribution_event(after.distribution);
-    if (old.discrete != now.discrete || old.rank != now.rank || old.rows != now.rows ||
-        old.columns != now.columns || old.free_count != now.free_count ||
+    if ((retrace->scatters && now.discrete) || old.discrete != now.discrete || old.rank != now.rank ||
+        old.rows != now.rows || old.columns != now.columns || old.free_count != now.free_count ||
         outcome_type(before.distribution, old) != outcome_type(after.distribution, now))
         return false;
     bool needs_same =
@@ -175,7 +178,9 @@ bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *err
     Retrace retrace = {
         .chooser = {retrace_choose, .keeps_forks = true}, .mover = mover, .key = key, .log_ratio = -INFINITY};
     retrace.changed = move->changed = pick_choice(mover, &random);
-    retrace.refreshes = random_uniform(&random) < REFRESH_SHARE;
+    double style = random_uniform(&random);
+    retrace.refreshes = style < REFRESH_SHARE;
+    retrace.scatters = mover->scatters && style > 1 - SCATTER_SHARE;
     const TraceChoice *choice = &mover->current.choices.items[retrace.changed];
     const Distribution *distribution = choice->distribution.distribution;
     Proposal proposal =

@@ -18,6 +18,7 @@ typedef struct Mover {
     Tunings tunings;
     size_t weight_limit;   /* as a Chooser's: the target is then the runs cut off there */
     size_t favoured;       /* if not 0, half the moves change one of this many first choices */
+    bool scatters;         /* some moves redraw every later discrete choice */
     Value former, offered; /* of the last move */
 } Mover;
 
