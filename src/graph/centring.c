@@ -33,9 +33,18 @@ static Blend blend_of(Algebra *algebra, const Pull *pull, Real scale) {
     return (Blend){keep, REAL(algebra, SQRT, keep), real_multiply(algebra, strength, keep)};
 }
 
+/* m, from `values` that start at the coordinate `first`. */
+static Real tied_target(Algebra *algebra, const Pull *pull, const Real *values, size_t first) {
+    Real target = real_number(pull->target);
+    for (const Tie *tie = pull->ties; pull->tie_count && tie < pull->ties + pull->tie_count; tie++)
+        target = real_add(algebra, target,
+                          real_multiply(algebra, real_number(tie->slope), values[tie->coordinate - first]));
+    return target;
+}
+
 /* `white` is the value in the prior's units. Gives log(root). */
-static Real place_element(Algebra *algebra, const Pull *pull, Real location, Real scale, Real coordinate,
-                          Real *white, Real *value) {
+static Real place_element(Algebra *algebra, const Pull *pull, Real target, Real location, Real scale,
+                          Real coordinate, Real *white, Real *value) {
 
     if (pull->precision == 0) {
         *white = coordinate;
@@ -43,7 +52,6 @@ static Real place_element(Algebra *algebra, const Pull *pull, Real location, Rea
         return real_number(0);
     }
     Blend blend = blend_of(algebra, pull, scale);
-    Real target = real_number(pull->target);
     Real own = real_multiply(algebra, blend.root, coordinate);
     Real offset =
         real_add(algebra, real_multiply(algebra, blend.yield, target), real_multiply(algebra, scale, own));
@@ -64,28 +72,46 @@ static Real log_diagonal(Algebra *algebra, const Real *matrix, size_t count, Rea
     return real_sum(algebra, scratch, count);
 }
 
-/* With factor L and precisions H, a vector's white form has precision I + L'HL = T'T. T is lower triangular,
-   like L, so each element depends only on the coordinates up to its own; it is a Cholesky factor read
-   backwards. Gives T followed by the shift T'^-1 L'H (m - location), to be freed. */
-static Real *pull_vector(Algebra *algebra, const Pull *pulls, const Spread *spread) {
+/* An entry of the factor, less what the row's ties explain. */
+static Real untied_entry(Algebra *algebra, const Pull *pull, const Spread *spread, size_t first, size_t row,
+                         size_t column) {
+    Real entry = spread->matrix[row * spread->count + column];
+    for (size_t index = 0; index < pull->tie_count; index++) {
+        size_t other = pull->ties[index].coordinate - first;
+        if (other >= column)
+            entry = real_subtract(algebra, entry,
+                                  real_multiply(algebra, real_number(pull->ties[index].slope),
+                                                spread->matrix[other * spread->count + column]));
+    }
+    return entry;
+}
+
+/* With untied factor L and precisions H, a vector's white form has precision I + L'HL = T'T. T is lower
+   triangular, like L, so each element depends only on the coordinates up to its own; it is a Cholesky factor
+   read backwards. Gives T followed by the shift T'^-1 L'H (m - location), to be freed. */
+static Real *pull_vector(Algebra *algebra, const Pull *pulls, size_t first, const Spread *spread) {
     size_t count = spread->count;
     size_t last = count - 1;
     size_t size = count * count;
     MatrixShape square = {count, count, count};
     MatrixShape column = {count, count, 1};
-    Real *triangle = NEW(Real, 4 * size + 2 * count);
+    Real *triangle = NEW(Real, 4 * size + 3 * count);
     Real *shift = triangle + size;
     Real *weighted = shift + count;   /* L'H with its rows backwards */
     Real *mirrored = weighted + size; /* L with its columns backwards */
     Real *product = mirrored + size;
     Real *gaps = product + size;
+    Real *locations = gaps + count;
     for (size_t row = 0; row < count; row++) {
         for (size_t at = 0; at <= row; at++) {
-            mirrored[row * count + last - at] = spread->matrix[row * count + at];
+            Real entry = untied_entry(algebra, &pulls[row], spread, first, row, at);
+            mirrored[row * count + last - at] = entry;
             weighted[(last - at) * count + row] =
-                real_multiply(algebra, real_number(pulls[row].precision), spread->matrix[row * count + at]);
+                real_multiply(algebra, real_number(pulls[row].precision), entry);
         }
-        gaps[row] = real_subtract(algebra, real_number(pulls[row].target), location_at(spread, row));
+        locations[row] = location_at(spread, row);
+        gaps[row] =
+            real_subtract(algebra, tied_target(algebra, &pulls[row], locations, first), locations[row]);
     }
     real_matrix(algebra, MATRIX_PRODUCT, column, weighted, gaps, shift);
     real_matrix(algebra, MATRIX_PRODUCT, square, weighted, mirrored, product);
@@ -103,10 +129,10 @@ static Real *pull_vector(Algebra *algebra, const Pull *pulls, const Spread *spre
 }
 
 /* white = T^-1 (shift + u). Gives log det T. */
-static Real whiten_pulled(Algebra *algebra, const Pull *pulls, const Spread *spread, const Real *coordinates,
-                          Real *white) {
+static Real whiten_pulled(Algebra *algebra, const Pull *pulls, size_t first, const Spread *spread,
+                          const Real *coordinates, Real *white) {
     size_t count = spread->count;
-    Real *triangle = pull_vector(algebra, pulls, spread);
+    Real *triangle = pull_vector(algebra, pulls, first, spread);
     Real *shift = triangle + count * count;
     for (size_t row = 0; row < count; row++)
         shift[row] = real_add(algebra, shift[row], coordinates[row]);
@@ -117,8 +143,8 @@ static Real whiten_pulled(Algebra *algebra, const Pull *pulls, const Spread *spr
 }
 
 /* Like place_element. */
-static Real place_vector(Algebra *algebra, const Pull *pulls, const Spread *spread, const Real *coordinates,
-                         Real *white, Real *values) {
+static Real place_vector(Algebra *algebra, const Pull *pulls, size_t first, const Spread *spread,
+                         const Real *coordinates, Real *white, Real *values) {
     size_t count = spread->count;
     MatrixShape column = {count, count, 1};
     Real log_determinant = {0};
@@ -129,7 +155,7 @@ static Real place_vector(Algebra *algebra, const Pull *pulls, const Spread *spre
         real_matrix(algebra, MATRIX_SOLVE_LOWER, column, spread->matrix, values, white);
         memcpy(values, coordinates, count * sizeof *values);
     } else {
-        log_determinant = whiten_pulled(algebra, pulls, spread, coordinates, white);
+        log_determinant = whiten_pulled(algebra, pulls, first, spread, coordinates, white);
         real_matrix(algebra, MATRIX_PRODUCT, column, spread->matrix, white, values);
         for (size_t element = 0; element < count; element++)
             values[element] = real_add(algebra, values[element], location_at(spread, element));
@@ -138,9 +164,10 @@ static Real place_vector(Algebra *algebra, const Pull *pulls, const Spread *spre
 }
 
 /* The coordinates come in as the vector's white form, which its own transform gives. */
-static void unplace_vector(const Pull *pulls, const Spread *spread, Value value, double *coordinates) {
+static void unplace_vector(const Pull *pulls, size_t first, const Spread *spread, Value value,
+                           double *coordinates) {
     size_t count = spread->count;
-    Real *triangle = isinf(pulls->precision) ? NULL : pull_vector(NULL, pulls, spread);
+    Real *triangle = isinf(pulls->precision) ? NULL : pull_vector(NULL, pulls, first, spread);
     for (size_t row = count; row-- > 0;) {
         double coordinate =
             triangle ? -triangle[count * count + row].number : value_to_double(array_item(value, row));
@@ -160,47 +187,55 @@ static bool is_pulled(const Centring *centring, size_t first, const Distribution
 /* No density is taken of a value's difference from its location, which loses digits deep in a funnel, unless
    the distribution is not normal. */
 Constrained centring_constrain(const Centring *centring, size_t first, Algebra *algebra,
-                               const Distribution *distribution, const Real *coordinates) {
+                               const Distribution *distribution, const Real *coordinates, Real *placed) {
     Spread spread;
+    if (placed && distribution_event(distribution).free_count)
+        placed[first] = *coordinates;
     if (!is_pulled(centring, first, distribution, &spread))
         return distribution_constrain(algebra, distribution, coordinates);
     const Pull *pulls = centring->pulls + first;
     Real *white = NEW(Real, 2 * spread.count);
     Real *values = white + spread.count;
-    Real log_roots = spread.matrix ? place_vector(algebra, pulls, &spread, coordinates, white, values)
-                                   : place_element(algebra, pulls, location_at(&spread, 0), spread.scale,
-                                                   *coordinates, white, values);
-    Constrained placed = {.log_jacobian = real_number(NAN)}; /* only steps need it, and they take no pulls */
+    Real log_roots = spread.matrix
+                         ? place_vector(algebra, pulls, first, &spread, coordinates, white, values)
+                         : place_element(algebra, pulls, tied_target(algebra, pulls, placed, 0),
+                                         location_at(&spread, 0), spread.scale, *coordinates, white, values);
+    if (placed)
+        placed[first] = *values;
+    Constrained choice = {.log_jacobian = real_number(NAN)}; /* only steps need it, and they take no pulls */
     if (spread.normal) {
         for (size_t element = 0; element < spread.count; element++)
             white[element] = REAL(algebra, NORMAL_KERNEL, white[element], real_number(0), real_number(1));
         Real rest = real_subtract(algebra, log_roots, real_number(LOG_ROOT_TWO_PI * (double)spread.count));
-        placed.log_density = real_add(algebra, real_sum(algebra, white, spread.count), rest);
-        placed.value = spread.matrix ? array_from_reals(values, spread.count, 0)
+        choice.log_density = real_add(algebra, real_sum(algebra, white, spread.count), rest);
+        choice.value = spread.matrix ? array_from_reals(values, spread.count, 0)
                                      : value_from_real(values[0], VALUE_REAL);
     } else {
         Constrained plain = distribution_constrain(algebra, distribution, values);
-        placed.value = plain.value;
-        placed.log_density = real_add(algebra, plain.log_density,
+        choice.value = plain.value;
+        choice.log_density = real_add(algebra, plain.log_density,
                                       real_add(algebra, log_roots, REAL(algebra, LOG, spread.scale)));
     }
     free(white);
-    return placed;
+    return choice;
 }
 
 bool centring_unconstrain(const Centring *centring, size_t first, const Distribution *distribution,
-                          Value value, double *coordinates) {
+                          Value value, double *coordinates, Real *placed) {
     Spread spread;
     bool inside = distribution_unconstrain(distribution, value, coordinates);
+    if (inside && placed && distribution_event(distribution).free_count)
+        placed[first] = real_number(*coordinates);
     if (!inside || !is_pulled(centring, first, distribution, &spread))
         return inside;
     const Pull *pull = &centring->pulls[first];
     if (spread.matrix) {
-        unplace_vector(pull, &spread, value, coordinates);
+        unplace_vector(pull, first, &spread, value, coordinates);
     } else {
         Blend blend = blend_of(NULL, pull, spread.scale);
         double location = location_at(&spread, 0).number;
-        *coordinates = (*coordinates - location - blend.yield.number * (pull->target - location)) /
+        *coordinates = (*coordinates - location -
+                        blend.yield.number * (tied_target(NULL, pull, placed, 0).number - location)) /
                        (spread.scale.number * blend.root.number);
     }
     return isfinite(*coordinates);
@@ -209,7 +244,10 @@ bool centring_unconstrain(const Centring *centring, size_t first, const Distribu
 Constrained centring_place(Centring *centring, Algebra *algebra, const Site *site, const Real *coordinates) {
     size_t first = centring->coordinate_count;
     centring->coordinate_count += distribution_event(site->distribution).free_count;
-    Constrained placed = centring_constrain(centring, first, algebra, site->distribution, coordinates);
+    while (centring->pulls && centring->placed.count < centring->coordinate_count)
+        VECTOR_PUSH(centring->placed, real_number(0));
+    Constrained placed =
+        centring_constrain(centring, first, algebra, site->distribution, coordinates, centring->placed.items);
     Spread spread;
     if (!distribution_spread(site->distribution, &spread) || !is_candidate(site, &spread))
         return placed;
@@ -217,7 +255,7 @@ Constrained centring_place(Centring *centring, Algebra *algebra, const Site *sit
         Real value = spread.matrix ? value_to_real(array_item(placed.value, element)) : real_number(0);
         VECTOR_PUSH(centring->candidates,
                     (Candidate){first + element, site->node->id, location_at(&spread, element),
-                                spread_factor(&spread)[element * (spread.count + 1)], value.symbol});
+                                spread_factor(&spread)[element * (spread.count + 1)], value.symbol, first});
     }
     if (centring->probes)
         placed.log_density = real_number(0);

@@ -14,6 +14,7 @@ struct Sampler {
     struct Staging *staging; /* the network, ordered for particles */
     Error refusal;           /* why there is no recording */
     struct Pull *pulls;      /* which the recording borrows */
+    struct Tie *ties;        /* of the pulls */
     Enumeration *enumeration;
     Approximation *approximation;
     bool only_plans; /* no chain will run, so nothing need be fitted */

@@ -2,11 +2,21 @@
    the gradient of the likelihood alone. */
 #include "infer/method.h"
 #include "infer/staged.h"
+#include "infer/ties.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { PILOT_WARMUP = 100, SKIPPED_STEPS = 8, PROBED_STEPS = 16, FEW_GROUPS = 32 };
+enum {
+    PILOT_WARMUP = 300,
+    CALM_STEPS = 24,
+    MOST_SKIPPED = 160,
+    PROBED_STEPS = 16,
+    FEW_GROUPS = 32,
+    CROSSINGS = 2,
+    MOST_CROSSED = 1024,
+    TIED_SHARE = 4
+};
 static const double NUDGE = 1e-4; /* of a scale */
 /* Centred, a scale mixes this many times more slowly than it could before pulls pay for their arithmetic. */
 static const double SLOWDOWN = 2;
@@ -14,7 +24,7 @@ static const double LEAST_PERSISTENCE = 0.3;
 
 /* Sums over the probes, for one candidate. */
 typedef struct Reading {
-    double probes, curvature, slope, value, variance, movement;
+    double probes, curvature, slope, value, location, variance, movement;
     double whole_curvature,
         whole_slope; /* with other candidates' densities, which are all that a parent has */
 } Reading;
@@ -27,6 +37,7 @@ typedef struct Pilot {
     size_t *inputs; /* of the plan, by coordinate */
     size_t first_output;
     Reading *readings;
+    double *crossed; /* the mean curvature between each two candidates; NULL if they are too many */
     const double
         *plain; /* the chain's position; `position` has vectors' values in place of their coordinates */
     double *shifted, *position, *nudged, *gradients, *outputs;
@@ -130,8 +141,29 @@ static void probe_site(Pilot *pilot, const double *position, size_t first, size_
         reading->whole_curvature += (slopes[dimension] - slopes[3 * dimension]) / step - 1 / variance;
         reading->whole_slope += slopes[dimension] + (position[input] - before[2 * index]) / variance;
         reading->value += position[input];
+        reading->location += before[2 * index];
         reading->variance += variance;
         reading->movement += fabs((after[2 * index] - before[2 * index]) / step);
+    }
+}
+
+/* Follows `evaluate` at the position. */
+static void probe_pairs(Pilot *pilot) {
+    size_t dimension = pilot->staged->dimension;
+    double *after = pilot->gradients + 2 * dimension;
+    memcpy(pilot->nudged, pilot->position, dimension * sizeof(double));
+    for (size_t row = 0; row < pilot->count; row++) {
+        size_t input = pilot->inputs[pilot->candidates[row].coordinate];
+        double step = NUDGE * pilot->outputs[pilot->first_output + 2 * row + 1];
+        pilot->nudged[input] += step;
+        bool finite = isfinite(evaluator_gradient(pilot->likelihood, pilot->nudged, after));
+        pilot->nudged[input] = pilot->position[input];
+        for (size_t column = 0; finite && column < pilot->count; column++) {
+            size_t other = pilot->inputs[pilot->candidates[column].coordinate];
+            if (pilot->gradients[other] != after[other])
+                pilot->crossed[row * pilot->count + column] +=
+                    (pilot->gradients[other] - after[other]) / (step * CROSSINGS);
+        }
     }
 }
 
@@ -156,20 +188,35 @@ static bool read_position(Pilot *pilot, Chain *chain, Error *error) {
     return true;
 }
 
+/* While its trajectories are cut short, the chain may be far from the posterior, as when noise still stands
+   in for a trend. */
+static bool settle(const Sampler *sampler, Chain *chain, Error *error) {
+    for (size_t step = 0, calm = 0; step < MOST_SKIPPED && calm < CALM_STEPS; step++) {
+        Draw draw;
+        if (!model_goes_on(&sampler->problem->model, error) || !chain->step(chain, error) ||
+            !chain->draw(chain, &draw, error))
+            return false;
+        calm = draw.statistics.reached_depth_limit ? 0 : calm + 1;
+    }
+    return true;
+}
+
 static bool fly(Sampler *sampler, Pilot *pilot, Error *error) {
     Sampler brief = *sampler;
     brief.settings.warmup = PILOT_WARMUP;
     Chain *chain = staged_chain(&brief, PILOT_CHAIN, NULL, error);
     Random random = random_stream((RandomKey){
         .seed = sampler->settings.seed, .chain = PILOT_CHAIN, .draw = START_DRAW, .particle = UINT64_MAX});
-    bool flew = chain;
-    for (size_t step = 0; flew && step < SKIPPED_STEPS + PROBED_STEPS; step++) {
+    bool flew = chain && settle(sampler, chain, error);
+    for (size_t step = 0; flew && step < PROBED_STEPS; step++) {
         flew = model_goes_on(&sampler->problem->model, error) && chain->step(chain, error) &&
                read_position(pilot, chain, error);
-        if (!flew || step < SKIPPED_STEPS || !evaluate(pilot, pilot->position, 0))
+        if (!flew || !evaluate(pilot, pilot->position, 0))
             continue;
         for (size_t first = 0; first < pilot->count; first = site_end(pilot, first))
             probe_site(pilot, pilot->position, first, site_end(pilot, first), &random);
+        if (pilot->crossed && step % (PROBED_STEPS / CROSSINGS) == 0)
+            probe_pairs(pilot);
     }
     if (chain)
         chain->free(chain);
@@ -181,7 +228,7 @@ static Pull as_written(const Candidate *candidate) {
 }
 
 /* A recurrence shares one precision, and is pulled towards where the pilot found it. */
-static bool pull_site(const Pilot *pilot, size_t first, size_t end, Pull *pulls) {
+static void pull_site(const Pilot *pilot, size_t first, size_t end, Pull *pulls) {
     Reading total = {0};
     bool has_data = false;
     for (size_t index = first; index < end; index++) {
@@ -191,7 +238,6 @@ static bool pull_site(const Pilot *pilot, size_t first, size_t end, Pull *pulls)
         has_data |= pilot->readings[index].slope != 0;
     }
     bool is_recurrent = total.movement > LEAST_PERSISTENCE * total.probes;
-    double information = 0;
     for (size_t index = first; index < end; index++) {
         const Reading *reading = &pilot->readings[index];
         bool is_parent = !has_data && !is_recurrent && !pilot->candidates[index].element;
@@ -200,16 +246,44 @@ static bool pull_site(const Pilot *pilot, size_t first, size_t end, Pull *pulls)
                      .precision = curvature / reading->probes,
                      .target = reading->value / reading->probes};
         if (is_recurrent)
-            pull = (Pull){true, total.curvature / total.probes, pull.target, 1};
+            pull = (Pull){.applies = true,
+                          .precision = total.curvature / total.probes,
+                          .target = pull.target,
+                          .persistence = 1};
         else
             pull.target += (is_parent ? reading->whole_slope : reading->slope) / curvature;
         if (!(pull.precision > 0 && isfinite(pull.precision + pull.target)))
             pull = (Pull){.applies = true};
-        double strength = pull.precision * reading->variance / reading->probes;
-        information += strength > 0 ? pow(strength / (1 + strength), 2) : 0;
         pulls[pilot->candidates[index].coordinate] = pull;
     }
-    bool applies = end - first <= FEW_GROUPS || (double)(end - first) > SLOWDOWN * information;
+}
+
+static Tie *tie_pulls(const Pilot *pilot, Pull *pulls, bool *tied) {
+    Typical *typicals = NEW(Typical, pilot->count);
+    for (size_t index = 0; index < pilot->count; index++) {
+        const Reading *reading = &pilot->readings[index];
+        typicals[index] = (Typical){reading->value / reading->probes, reading->slope / reading->probes,
+                                    reading->location / reading->probes, reading->variance / reading->probes};
+    }
+    Tie *ties =
+        ties_find(&(Crossing){pilot->count, pilot->candidates, typicals, pilot->crossed}, pulls, tied);
+    free(typicals);
+    return ties;
+}
+
+/* Takes a site's pulls back unless they pay. */
+static bool keep_pulls(const Pilot *pilot, size_t first, size_t end, const bool *tied, Pull *pulls) {
+    double information = 0;
+    size_t tied_count = 0;
+    for (size_t index = first; index < end; index++) {
+        const Reading *reading = &pilot->readings[index];
+        double strength =
+            pulls[pilot->candidates[index].coordinate].precision * reading->variance / reading->probes;
+        information += strength > 0 ? pow(strength / (1 + strength), 2) : 0;
+        tied_count += tied[index];
+    }
+    bool applies = end - first <= FEW_GROUPS || TIED_SHARE * tied_count >= end - first ||
+                   (double)(end - first) > SLOWDOWN * information;
     for (size_t index = first; !applies && index < end; index++)
         pulls[pilot->candidates[index].coordinate] = as_written(&pilot->candidates[index]);
     return applies;
@@ -229,10 +303,18 @@ static bool learn_pulls(Sampler *sampler, Pilot *pilot, Pull *pulls, bool *chang
     pilot->nudged = pilot->shifted + dimension;
     pilot->gradients = pilot->nudged + dimension;
     pilot->outputs = pilot->gradients + 4 * dimension;
+    pilot->crossed = pilot->count <= MOST_CROSSED ? NEW(double, pilot->count * pilot->count) : NULL;
+    bool *tied = NEW(bool, pilot->count);
     bool flew = fly(sampler, pilot, error);
     for (size_t first = 0; flew && first < pilot->count; first = site_end(pilot, first))
+        pull_site(pilot, first, site_end(pilot, first), pulls);
+    if (flew && pilot->crossed)
+        sampler->ties = tie_pulls(pilot, pulls, tied);
+    for (size_t first = 0; flew && first < pilot->count; first = site_end(pilot, first))
         *changed |=
-            pull_site(pilot, first, site_end(pilot, first), pulls) || pilot->candidates[first].element;
+            keep_pulls(pilot, first, site_end(pilot, first), tied, pulls) || pilot->candidates[first].element;
+    free(tied);
+    free(pilot->crossed);
     free(pilot->position);
     free(pilot->readings);
     evaluator_free(pilot->likelihood);

@@ -94,6 +94,7 @@ void recording_free(Recording *recording) {
     free(recording->network);
     graph_free(recording->graph);
     free(recording->centring.candidates.items);
+    free(recording->centring.placed.items);
     recorder_close(&recording->recorded);
     session_close(&recording->session);
     free(recording);

@@ -131,6 +131,7 @@ void sampler_free(Sampler *sampler) {
     staged_free(sampler->staged);
     recording_free(sampler->recording);
     free(sampler->pulls);
+    free(sampler->ties);
     enumeration_free(sampler->enumeration);
     approximation_free(sampler->approximation);
     findings_free(&sampler->findings);

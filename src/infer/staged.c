@@ -120,15 +120,21 @@ void staged_fill(const Staged *staged, const double *outputs, Value *values) {
     }
 }
 
+static Real *room_for_ties(const Centring *centring) {
+    return centring && centring->pulls ? NEW(Real, centring->coordinate_count) : NULL;
+}
+
 bool trace_to_position(const Trace *trace, const Centring *centring, double *position) {
-    for (size_t index = 0, first = 0; index < trace->choices.count; index++) {
+    Real *placed = room_for_ties(centring);
+    bool inside = true;
+    for (size_t index = 0, first = 0; inside && index < trace->choices.count; index++) {
         const TraceChoice *choice = &trace->choices.items[index];
-        if (!centring_unconstrain(centring, first, choice->distribution.distribution, choice->value,
-                                  position + first))
-            return false;
+        inside = centring_unconstrain(centring, first, choice->distribution.distribution, choice->value,
+                                      position + first, placed);
         first += distribution_event(choice->distribution.distribution).free_count;
     }
-    return true;
+    free(placed);
+    return inside;
 }
 
 static bool placer_choose(Chooser *self, const Site *site, TraceChoice *choice, Error *error) {
@@ -136,8 +142,8 @@ static bool placer_choose(Chooser *self, const Site *site, TraceChoice *choice, 
     Placer *placer = CONTAINER_OF(self, Placer, chooser);
     size_t count = distribution_event(site->distribution).free_count;
     Real *coordinates = reals_from_numbers(placer->position + placer->first, count);
-    Constrained placed =
-        centring_constrain(placer->centring, placer->first, NULL, site->distribution, coordinates);
+    Constrained placed = centring_constrain(placer->centring, placer->first, NULL, site->distribution,
+                                            coordinates, placer->placed);
     free(coordinates);
     placer->first += count;
     choice->value = placed.value;
@@ -146,5 +152,12 @@ static bool placer_choose(Chooser *self, const Site *site, TraceChoice *choice, 
 }
 
 Placer placer_at(const Centring *centring, const double *position) {
-    return (Placer){.chooser = {placer_choose}, .centring = centring, .position = position};
+    return (Placer){.chooser = {placer_choose},
+                    .centring = centring,
+                    .position = position,
+                    .placed = room_for_ties(centring)};
+}
+
+void placer_free(Placer *placer) {
+    free(placer->placed);
 }

@@ -35,6 +35,8 @@ typedef struct Placer {
     const Centring *centring;
     const double *position;
     size_t first; /* coordinate of the next choice */
+    Real *placed; /* see centring_constrain */
 } Placer;
 
 Placer placer_at(const Centring *centring, const double *position);
+void placer_free(Placer *placer);

@@ -51,7 +51,9 @@ bool stance_judge(Stance *stance, const double *position, Error *error) {
     evaluator_blame(stance->evaluator, &site);
     if (!stance->staged->network) {
         Placer placer = placer_at(&stance->staged->recording->centring, position);
-        return judge_point(&stance->judge, site, &placer.chooser, error);
+        bool judged = judge_point(&stance->judge, site, &placer.chooser, error);
+        placer_free(&placer);
+        return judged;
     }
     state_write_inputs(&stance->state, TREAT_BY_NUTS, position);
     return state_judge(&stance->state, &stance->judge, site, error);

@@ -77,13 +77,35 @@ static void write_scalars(Real *values, Value symbols, Value value) {
         write_scalars(values, array_item(symbols, position), array_item(value, position));
 }
 
+static const Pull *tied_pull(const State *state, const Variable *variable) {
+    const Centring *centring = network_of(state)->centring;
+    const Pull *pull = centring && centring->pulls && variable->input_count
+                           ? &centring->pulls[variable->first_coordinate]
+                           : NULL;
+    return pull && pull->tie_count ? pull : NULL;
+}
+
+/* The present values that a variable's pull is tied to, by coordinate; NULL for none. */
+static Real *read_tied(const State *state, const Variable *variable) {
+    const Centring *centring = network_of(state)->centring;
+    const Pull *pull = tied_pull(state, variable);
+    if (!pull)
+        return NULL;
+    Real *placed = NEW(Real, variable->first_coordinate + 1);
+    for (const Tie *tie = pull->ties; tie < pull->ties + pull->tie_count; tie++)
+        placed[tie->coordinate] = signals_read(&state->signals, centring->placed.items[tie->coordinate]);
+    return placed;
+}
+
 bool state_set_value(State *state, const Variable *variable, Value distribution, Value value) {
     Real *inputs = state->signals.values + variable->first_input;
     int64_t number = 0;
     if (variable_has_coordinates(variable)) {
         double *coordinates = NEW(double, variable->input_count);
+        Real *placed = read_tied(state, variable);
         bool inside = centring_unconstrain(network_of(state)->centring, variable->first_coordinate,
-                                           distribution.distribution, value, coordinates);
+                                           distribution.distribution, value, coordinates, placed);
+        free(placed);
         for (uint32_t input = 0; inside && input < variable->input_count; input++)
             inputs[input].number = coordinates[input];
         free(coordinates);
@@ -100,12 +122,15 @@ bool state_set_value(State *state, const Variable *variable, Value distribution,
 bool state_take_trace(State *state, const Trace *trace) {
     const Network *network = network_of(state);
     size_t taken = 0;
+    uint32_t gate = 1;
     for (size_t index = 0; index < network->variables.count && taken < trace->choices.count; index++) {
         const Variable *variable = &network->variables.items[index];
         const TraceChoice *choice = &trace->choices.items[taken];
         if (!is_at(variable, choice->address, choice->node))
             continue;
         taken++;
+        for (; tied_pull(state, variable) && gate < variable->first_input; gate++)
+            signals_update(&state->signals, gate);
         if (!state_set_value(state, variable, choice->distribution, choice->value) && !is_later(variable))
             return false;
     }

@@ -22,6 +22,7 @@ static double plain_density(Judge *judge, const Centring *centring, const double
     Error error;
     Placer pulled = placer_at(centring, position);
     cr_assert(trace_run(&judge->trace, &judge->session, &judge->origin, &pulled.chooser, &error));
+    placer_free(&pulled);
     cr_assert(trace_to_position(&judge->trace, NULL, plain));
     double back[MOST_COORDINATES];
     cr_assert(trace_to_position(&judge->trace, centring, back));
@@ -62,13 +63,18 @@ Test(centring, any_pulls_are_a_change_of_variables) {
         TestModel *model = test_model_new(source.bytes);
         Random random = random_stream((RandomKey){.seed = index});
         Pull pulls[MOST_COORDINATES];
+        Tie ties[MOST_COORDINATES];
         double position[MOST_COORDINATES];
         for (size_t at = 0; at < MOST_COORDINATES; at++) {
             pulls[at] = (Pull){at >= 2,
                                at == 3                 ? 0
                                : at == 2 && index == 7 ? INFINITY
                                                        : 3 * random_uniform(&random),
-                               random_normal(&random), (double)(at % 2)};
+                               random_normal(&random),
+                               (double)(at % 2),
+                               ties,
+                               at > 2 ? at - 2 : 0};
+            ties[at] = (Tie){at + 2, 0.3 * random_normal(&random)};
             position[at] = random_uniform(&random) - 0.5;
         }
         Error error;
@@ -122,4 +128,53 @@ Test(centring, many_groups_with_much_data_stay_as_written) {
         trial_close(&trial);
         buffer_free(&source);
     }
+}
+
+/* The data give a + 2 b, with precision 4. Integrating b out leaves 1 / (1 / 4 + 4 s^2) for a. */
+Test(centring, confounded_numbers_are_tied) {
+    Trial trial =
+        trial_open("sample s ~ Uniform(0.999, 1.001)\nsample a ~ Normal(0, s)\nsample b ~ Normal(1, s)\n"
+                   "observe 3 ~ Normal(a + 2 * b, 0.5)",
+                   METHOD_NUTS);
+    const Pull *pulls = trial.sampler->pulls;
+    cr_expect_float_eq(pulls[1].precision, 1 / 4.25, 1e-3);
+    cr_expect_float_eq(pulls[1].target, 1, 1e-3);
+    cr_assert_eq(pulls[2].tie_count, 1);
+    cr_expect_float_eq(pulls[2].ties->slope, -0.5, 1e-5);
+    cr_expect_float_eq(pulls[2].target, 1.5, 1e-5);
+    trial_close(&trial);
+}
+
+/* The data pin the sum, which is Normal(0, 3 s) as there are nine terms. The answer is by quadrature. */
+Test(centring, confounded_choices_leave_the_neck_open) {
+    const char *const priors[] = {"sample x[0..9] ~ Normal(0, s)",
+                                  "sample x ~ MvNormal(zeros(9), chol: s * eye(9))"};
+    double mass[2] = {0};
+    for (int step = -6000; step < 6000; step++) {
+        double log_scale = (step + 0.5) / 1000;
+        double variance = 9 * exp(2 * log_scale) + 1e-4;
+        mass[step < -2000] += exp(-0.5 * (log_scale * log_scale + 1e-4 / variance)) / sqrt(variance);
+    }
+    for (size_t index = 0; index < COUNT_OF(priors); index++) {
+        Buffer source = {0};
+        buffer_format(&source,
+                      "sample s ~ LogNormal(0, 1)\n%s\nobserve 0.01 ~ Normal(sum(x), 0.01)\npure log(s) < -2",
+                      priors[index]);
+        expect_mean(source.bytes, METHOD_NUTS, 4000, mass[1] / (mass[0] + mass[1]), 0.012);
+        buffer_free(&source);
+    }
+}
+
+/* At first the chain takes the whole climb for noise. The posterior has s near 0.56. */
+Test(centring, the_pilot_reads_the_posterior) {
+    Trial trial =
+        trial_open("sample q ~ HalfNormal(1)\nsample s ~ HalfNormal(2)\nsample x[0] ~ Normal(0, 10)\n"
+                   "for t in 1..200 { sample x[t] ~ Normal(x[t - 1], q) }\n"
+                   "observe [0.3 * t + sin(t * t) for t in 0..200] ~ Normal(x, s)",
+                   METHOD_NUTS);
+    const Pull *pull = &trial.sampler->pulls[201];
+    cr_assert(pull->applies);
+    cr_expect_float_eq(pull->precision, 3.2, 1.5);
+    cr_expect_float_eq(pull->target, 0.3 * 199, 2);
+    trial_close(&trial);
 }

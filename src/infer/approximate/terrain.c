@@ -55,6 +55,7 @@ static void find_by_walking(Judge *judge, const Recording *recording, const doub
     placer.chooser.choice_limit = recording->choice_count;
     Error ignored;
     trace_run(&judge->trace, &judge->session, &judge->origin, &placer.chooser, &ignored);
+    placer_free(&placer);
     for (size_t index = 0, next = 0; index < judge->trace.choices.count; index++) {
         const TraceChoice *choice = &judge->trace.choices.items[index];
         const Distribution *distribution = choice->distribution.distribution;
