@@ -70,7 +70,7 @@ static void add_chance_band(Plot *plot, const Study *study, const Variable *vari
     /* A narrow bin forgets faster than the chain does, so the band is never wider than for a fair ESS. */
     double effective = fmin(fmax(variable->figures.ess_bulk, (double)count / 2), (double)count) / chains;
     double reach = BY_CHANCE * sqrt((RANK_BINS - 1) / effective * (1 - 1 / chains));
-    Curve *band = plot_add_curve(plot, "by chance", MARK_BAND, INK_PRIOR, WEIGHT_FAINT);
+    Curve *band = plot_add_curve(plot, "chance", MARK_BAND, INK_PRIOR, WEIGHT_FAINT);
     for (size_t end = 0; end < 2; end++) {
         curve_add(band, 100 * (double)end, fmax(1 - reach, 0));
         curve_add(band, 100 * (double)end, 1 + reach);

@@ -140,6 +140,8 @@ static void describe_labels(const Check *check) {
 
 static void describe_check(Check *check) {
     Plot *plot = check->plot;
+    if (check->outcome->censored)
+        plot_say(&plot->caption, "Censored data stops where it was cut off, but simulated data runs on.");
     if (!check->data.numbers.count || !check->pooled.numbers.count) {
         plot_say(&plot->caption, "There are no finite values to compare.");
     } else if (check->outcome->boolean || check->outcome->labels.count) {
@@ -149,7 +151,8 @@ static void describe_check(Check *check) {
     } else if (check->outcome->whole) {
         plot->from_zero = plot->discrete = true;
         plot->y_label = "count";
-        Mesh mesh = lay_mesh(check, check->data.numbers.count < MOST_BARS ? MOST_COUNTS / 2 : MOST_COUNTS);
+        Mesh mesh =
+            lay_mesh(check, check->data.numbers.count < MOST_BARS ? 2 * MOST_COUNTS / 3 : MOST_COUNTS);
         if (mesh.step > 1)
             plot_say(&plot->caption, "Each count is of %.0f neighbouring values.", mesh.step);
         describe_counts(check, mesh);

@@ -54,13 +54,21 @@ static Point bin_fit(const Fan *fan, size_t bin, size_t replicate) {
     return middle;
 }
 
+static bool is_level(const Fan *fan) {
+    const double *fits = fan->replicates->fits;
+    for (size_t row = 1; row < fan->rows.count; row++)
+        if (fits[fan->rows.items[row].position] != fits[fan->rows.items[0].position])
+            return false;
+    return true;
+}
+
 static bool is_rough(const Fan *fan) {
     size_t turns = 0;
     for (size_t bin = 2; bin < fan->ends.count; bin++) {
         double middle = bin_fit(fan, bin - 1, 0).y;
         turns += (middle - bin_fit(fan, bin - 2, 0).y) * (bin_fit(fan, bin, 0).y - middle) < 0;
     }
-    return turns > 2 && 3 * turns > fan->ends.count;
+    return turns > 2 && 4 * turns > fan->ends.count;
 }
 
 static void add_limits(Curve *band, double x, Sample *sample, double mass) {
@@ -115,8 +123,10 @@ static void describe_fan(Plots *plots, const Study *study, const Observed *outco
     for (size_t member = 0; member < outcome->members.count; member++)
         if (isfinite(places[member]) && isfinite(fan.replicates->fits[outcome->members.items[member]]))
             VECTOR_PUSH(fan.rows, (FanRow){places[member], outcome->members.items[member]});
-    if (!fan.rows.count)
+    if (!fan.rows.count || (!study->request.predictor && is_level(&fan))) {
+        free(fan.rows.items);
         return;
+    }
     qsort(fan.rows.items, fan.rows.count, sizeof *fan.rows.items, by_x);
     Plot *plot = plots_add(plots, "");
     plot->title = plot_text(plot, "%s over %s", outcome->name->bytes, name);
@@ -156,7 +166,7 @@ static bool describe_outcomes(Plots *plots, Study *study, const Predictors *pred
         error_set(error, NO_SPAN, "`%s` does not go row by row with any observed numbers",
                   wanted->name->bytes);
     else
-        error_set(error, NO_SPAN, "the data has no predictor with many values to draw the fit over");
+        error_set(error, NO_SPAN, "no column of the data is a clear predictor to draw the fit over");
     return error_hint(error, "name another column with --over, or a family of quantities with --only");
 }
 

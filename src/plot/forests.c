@@ -105,7 +105,7 @@ static void add_band(Plot *plot, const Study *study, const Placed *placed, size_
     size_t stride = 1 + (count - 1) / BAND_POINTS;
     bool boolean = placed->variable->types == 1U << VALUE_BOOLEAN;
     plot_add_curve(plot, boolean ? NULL : interval_label(plot, study), MARK_BAND, INK_FIT, WEIGHT_FAINT);
-    plot_add_curve(plot, boolean ? "probability" : "median", MARK_CURVE, INK_FIT, WEIGHT_USUAL);
+    plot_add_curve(plot, boolean ? "probability" : "median", MARK_CURVE, INK_FIT, WEIGHT_BOLD);
     for (size_t index = 0; index < count; index += stride) {
         const ColumnSummary *figures = &placed[index].variable->figures;
         curve_add(&plot->curves.items[0], placed[index].x, boolean ? NAN : figures->hdi_low);

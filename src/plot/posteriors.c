@@ -242,8 +242,8 @@ static bool describe_numbers(Update *update, Error *error) {
         plot_say(caption, "%zu draws are infinite or not a number, and are left out.",
                  variable->figures.nonfinite);
     if (least == sample_quantile(&update->posterior, 1))
-        plot_say(caption, "It is %.10g in every %sdraw.", least,
-                 variable->figures.nonfinite || variable->present < 1 ? "other " : "");
+        plot_say(caption, "It is %.10g in %s.", least,
+                 variable->figures.nonfinite || variable->present < 1 ? "all the rest" : "every draw");
     else if (isnan(least))
         plot_say(caption, "No draw gives it a number.");
     else if (find_prior(update, error))

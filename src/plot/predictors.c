@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEWEST_VALUES = 5 };
+enum { FEWEST_VALUES = 5, FEW_ROWS = 12 };
 
 static void offer(Predictors *predictors, const Text *table, const Text *name, Value values) {
     for (size_t row = 0; values.type == VALUE_ARRAY && row < array_length(values); row++) {
@@ -102,7 +102,8 @@ static bool is_mentioned(const Program *program, const Text *name) {
     return false;
 }
 
-/* NaN if the predictor has few values. */
+/* NaN if the predictor has few values, or few rows and no clear trend, or if the outcome was computed from
+ * it. */
 static double association(const double *places, const Survey *survey, const Observed *outcome) {
     Sample x = {0};
     Sample y = {0};
@@ -114,15 +115,19 @@ static double association(const double *places, const Survey *survey, const Obse
         }
     }
     size_t count = x.numbers.count;
+    double *work = NEW(double, 2 * count);
     double correlation =
-        count ? fabs(gsl_stats_correlation(x.numbers.items, 1, y.numbers.items, 1, count)) : NAN;
+        count ? fabs(gsl_stats_spearman(x.numbers.items, 1, y.numbers.items, 1, count, work)) : NAN;
+    free(work);
     sample_settle(&x);
     size_t distinct = 1;
     for (size_t index = 1; index < count; index++)
         distinct += x.numbers.items[index] != x.numbers.items[index - 1];
     free(x.numbers.items);
     free(y.numbers.items);
-    return distinct < FEWEST_VALUES ? NAN : correlation;
+    bool by_chance = count < FEW_ROWS && correlation * sqrt((double)count) < 2;
+    bool its_source = !member_at(survey, outcome, 0)->cell && correlation > 1 - 1e-9;
+    return distinct < FEWEST_VALUES || by_chance || its_source ? NAN : correlation;
 }
 
 const Predictor *predictors_choose(const Predictors *predictors, const Survey *survey,

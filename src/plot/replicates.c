@@ -1,5 +1,7 @@
 #include "plot/replicates.h"
 
+#include "workflow/probe.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -48,12 +50,14 @@ static double number_of(Observed *outcome, Value scalar) {
 static void note_datum(void *context, const Address *address, Value scalar) {
     const Walk *walk = context;
     Survey *survey = walk->survey;
-    const Text *name = text_intern_string(&survey->outcome_names, walk->site->node->name->bytes);
+    const Text *name = address_stem(&survey->outcome_names, walk->site->address);
     if (name->id == survey->outcomes.count)
         VECTOR_PUSH(survey->outcomes, (Observed){.name = name, .whole = true, .boolean = true});
     Observed *outcome = &survey->outcomes.items[name->id];
     const Distribution *distribution = walk->site->distribution;
     Event event = distribution_event(distribution);
+    outcome->censored |=
+        distribution_argument(distribution, "right").type || distribution_argument(distribution, "left").type;
     outcome->whole &= event.discrete;
     outcome->boolean &=
         outcome->whole && !event.rank && distribution_outcome(distribution, 0).type == VALUE_BOOLEAN;
@@ -227,14 +231,16 @@ static bool replicate_site(Handler *self, const Site *site, Value *reply, Error 
 bool replicates_draw(Replicates *replicates, Survey *survey, bool from_prior, Error *error) {
     if (replicates->count)
         return true;
-    replicates_free(replicates);
+    free(replicates->draws);
+    free(replicates->fits);
     size_t width = survey->observations.count;
     size_t wanted = WALKED_SITES / (survey->site_count + width / 2 + 1);
     wanted = wanted < FEWEST_REPLICATES ? FEWEST_REPLICATES
              : wanted > MOST_REPLICATES ? MOST_REPLICATES
                                         : wanted;
-    *replicates =
-        (Replicates){0, NEW(double, wanted *width), NEW(double, wanted *width), 1 + width / MOST_FITS};
+    replicates->draws = NEW(double, wanted *width);
+    replicates->fits = NEW(double, wanted *width);
+    replicates->stride = 1 + width / MOST_FITS;
     size_t total = run_facts(survey->stored.run)->total_draws;
     size_t count = 0;
     for (size_t index = 0; index < wanted; index++) {

@@ -16,6 +16,7 @@ typedef struct Observation {
 typedef struct Observed {
     const Text *name;
     bool whole, boolean;
+    bool censored; /* by flags, which a draw knows nothing of */
     Interner labels;
     VECTOR(size_t) members; /* among the observations */
 } Observed;

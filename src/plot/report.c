@@ -21,13 +21,23 @@ typedef struct Section {
     bool needs_chains;
 } Section;
 
+/* A forest of unrelated quantities would only repeat the summary. */
+static bool describe_groups(Plots *plots, Study *study, Error *error) {
+    for (size_t first = 0; first < study->summary.variables.count; first++)
+        if (family_length(&study->summary, first) > 1)
+            return describe_forests(plots, study, error);
+    return true;
+}
+
 static const Section SECTIONS[] = {
     {"distributions", "Distributions",
      "What each quantity may be. Where a posterior is much narrower than its prior, the data has spoken; "
      "where it follows the prior, the data says little.",
      .describe = {describe_posteriors}},
-    {"groups", "Side by side", "Intervals that overlap a good deal are no firm ranking.",
-     .describe = {describe_forests}},
+    {"groups", "Side by side",
+     "The elements of each family on one scale. Where intervals overlap a good deal, their order is "
+     "uncertain.",
+     .describe = {describe_groups}},
     {"fit", "Fit", "What the model expects along a predictor, and how widely it expects new data to scatter.",
      .describe = {describe_fans}},
     {"checks", "Predictive checks",

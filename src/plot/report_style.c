@@ -49,6 +49,6 @@ const char REPORT_STYLE[] =
     "figure svg{display:block;width:100%;height:auto}\n"
     "footer{margin-top:44px;font-size:.85rem}\n"
     "@media(max-width:600px){body{padding:20px 12px}h1{font-size:1.5rem}.verdict{padding:14px 16px}"
-    ".tiles div{flex:1 1 40%}th,td{padding:5px 9px}}\n"
+    "pre{white-space:pre-wrap}.tiles div{flex:1 1 40%}th,td{padding:5px 9px}}\n"
     "@media print{html{background:#fff}nav{display:none}pre{max-height:none;white-space:pre-wrap}"
     "h2{break-after:avoid}}\n";

@@ -44,6 +44,7 @@ static void add_row(Buffer *page, const Grid *grid, size_t row, const bool *used
 }
 
 static void add_table(Buffer *page, const Grid *grid) {
+    size_t rows = (grid->ends.count + grid->column_count - 1) / grid->column_count;
     bool *used = NEW(bool, grid->column_count);
     for (size_t index = 0; index < grid->ends.count; index++)
         used[index % grid->column_count] |=
@@ -53,7 +54,6 @@ static void add_table(Buffer *page, const Grid *grid) {
         if (used[column])
             buffer_format(page, "<th>%s</th>", grid->columns[column].heading);
     buffer_append_string(page, "</tr></thead><tbody>\n");
-    size_t rows = (grid->ends.count + grid->column_count - 1) / grid->column_count;
     for (size_t row = 0; row < rows && row < MOST_ROWS; row++)
         add_row(page, grid, row, used);
     buffer_append_string(page, "</tbody></table></div>\n");

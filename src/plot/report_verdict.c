@@ -66,7 +66,7 @@ static void add_tiles(Buffer *page, const Study *study) {
     if (!isnan(ess) && (draws == DRAWS_CHAINED || draws == DRAWS_WEIGHTED))
         report_tile(page, "Fewest effective draws", "%.0f", floor(ess));
     if (!isnan(rhat) && draws == DRAWS_CHAINED)
-        report_tile(page, "Worst R-hat (1 is best)", "%.3f", rhat);
+        report_tile(page, "Worst R-hat", "%.3f", rhat);
     if (facts->gradients && draws == DRAWS_CHAINED)
         report_tile(page, "Divergences", "%" PRIu64, facts->divergences);
     buffer_append_string(page, "</dl>\n");

@@ -5,7 +5,7 @@
 static const char AWKWARD[] = "# </pre><script>alert(1)</script>\n"
                               "data g = [\"<b>\", \"a&b \\\"q\\\"\", \"</svg><script>\", \"]]><!--\", "
                               "\"\033[31m\", \"<b>\", \"<b>\", \"<b>\", \"<b>\"]\n"
-                              "data n = [3, 8, 1, 6, 0, 4, 12, 2, 5]\n"
+                              "data n = [0, 2, 1, 3, 5, 4, 6, 12, 8]\n"
                               "data x = [1, 2, 3, 4, 5, 6, 7, 8, 9]\n"
                               "data said = [\"<img>\", \"no\"]\n"
                               "sample rate[levels(g)] ~ Gamma(2, 0.5)\n"
@@ -82,6 +82,16 @@ Test(commands, every_method_has_a_report) {
         expect_only_text(report_of(&shell));
     }
     EXPECT_HAS(report_of(&shell), "This is the prior");
+    shell_close(&shell);
+}
+
+Test(commands, a_fan_is_never_drawn_over_the_outcome_itself) {
+    Shell shell = fitted("data y = [1, 2, 3, 4, 5, 6]\ndata x = [1, 3, 2, 4, 5, 6]\nsample b ~ Normal(0, 1)\n"
+                         "observe log(y) ~ Normal(b * x, 1) as log_y\n",
+                         "");
+    EXPECT_HAS(shell_succeed(&shell, "prob plot m.trace --kind fan").out, "log_y over x");
+    shell_succeed(&shell, "prob run examples/ab_test.prob");
+    EXPECT_HAS(shell_succeed(&shell, "prob plot ab_test.trace --kind predictive").out, "new.signups, from");
     shell_close(&shell);
 }
 
