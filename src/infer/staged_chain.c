@@ -2,13 +2,14 @@
    of the summed and later ones; each part is left out where it has no choices. */
 #include "infer/method.h"
 #include "infer/nuts/nuts.h"
+#include "infer/scout.h"
 #include "infer/stance.h"
 #include "infer/sweep.h"
 
 #include <math.h>
 
 /* In more dimensions the higher point may only be deeper in a funnel. */
-enum { MOST_SCOUTED = 100, FAR_HIGHER = 20 };
+enum { MOST_SCOUTED = 100 };
 enum { SWEEP_STREAM = 1, COMPLETION_STREAM }; /* as particles of a key; NUTS has the first */
 
 typedef struct StagedChain {
@@ -170,15 +171,16 @@ static void staged_chain_free(Chain *self) {
     free(chain);
 }
 
-static bool start(StagedChain *chain, Error *error) {
-    if (chain->stance.input_count && !find_start(chain, 0, error))
+static bool start(StagedChain *chain, uint64_t scout, Error *error) {
+    if (chain->stance.input_count && !find_start(chain, scout, error))
         return false;
     if (chain->settings.dimension)
         chain->nuts = nuts_new(&chain->settings, chain->stance.inputs);
     return true;
 }
 
-Chain *staged_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
+static Chain *open_chain(const Sampler *sampler, size_t index, uint64_t scout, Cursor *checkpoint,
+                         Error *error) {
     const Staged *staged = sampler->staged;
     NutsSettings settings = {.dimension = staged->dimension,
                              .seed = sampler->settings.seed,
@@ -196,9 +198,17 @@ Chain *staged_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Er
         .settings = settings};
     return chain_if_ready(&chain->chain,
                           stance_open(&chain->stance, sampler->problem, staged, &chain->chain, error) &&
-                              (checkpoint ? load(chain, checkpoint, error) : start(chain, error)));
+                              (checkpoint ? load(chain, checkpoint, error) : start(chain, scout, error)));
 }
 
 const double *staged_chain_position(const Chain *chain) {
     return nuts_position(CONTAINER_OF(chain, StagedChain, chain)->nuts);
+}
+
+static double height_of(const Chain *chain) {
+    return statistics_of(CONTAINER_OF(chain, StagedChain, chain)).log_density;
+}
+
+Chain *staged_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
+    return scouted_chain((Scouting){open_chain, height_of}, sampler, index, checkpoint, error);
 }

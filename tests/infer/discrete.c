@@ -260,6 +260,22 @@ Test(discrete, counts_that_share_a_continuous_rate_take_gibbs) {
     trial_close(&trial);
 }
 
+Test(discrete, two_change_points_leave_their_local_modes) {
+    Trial trial = trial_open("sample a ~ DiscreteUniform(1, 42)\nsample b ~ DiscreteUniform(a + 1, "
+                             "43)\nsample r[0..3] ~ Exponential(0.1)\n"
+                             "plate t in 0..44 { observe (if t < 12 then 12 else if t < 28 then 2 else 25) ~ "
+                             "Poisson(if t < a then r[0] else if t < b then r[1] else r[2]) }\npure a + 0",
+                             METHOD_GIBBS);
+    trial.sampler->settings.warmup = 100;
+    for (trial.sampler->settings.seed = 0; trial.sampler->settings.seed < 12;
+         trial.sampler->settings.seed++) {
+        Chain *chain = trial_start(&trial, NULL, 100);
+        cr_expect_float_eq(next_result(chain), 12, 2);
+        chain->free(chain);
+    }
+    trial_close(&trial);
+}
+
 Test(discrete, a_local_choice_has_the_same_blanket_at_any_size) {
     size_t sizes[2];
     for (size_t index = 0; index < 2; index++) {

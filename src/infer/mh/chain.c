@@ -3,6 +3,7 @@
 #include "infer/method.h"
 #include "infer/mh/move.h"
 #include "infer/recorder.h"
+#include "infer/scout.h"
 #include "infer/start.h"
 
 #include <math.h>
@@ -104,7 +105,8 @@ static bool has_condition(const Program *program) {
     return false;
 }
 
-Chain *walking_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
+static Chain *open_chain(const Sampler *sampler, size_t index, uint64_t scout, Cursor *checkpoint,
+                         Error *error) {
     Metropolis *metropolis = NEW(Metropolis, 1);
     Mover *mover = &metropolis->mover;
     metropolis->chain = (Chain){
@@ -115,9 +117,17 @@ Chain *walking_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, E
     mover->session = &metropolis->session;
     mover->scatters = has_condition(metropolis->session.world.model->program);
     metropolis->recorder = recorder_open(&metropolis->session.world, NULL);
-    RandomKey start = {.seed = sampler->settings.seed, .chain = index, .draw = START_DRAW};
+    RandomKey start = {.seed = sampler->settings.seed, .chain = index, .draw = START_DRAW - scout};
     bool ready = trace_origin(mover->session, &mover->origin, error) &&
                  (checkpoint ? metropolis_load(metropolis, checkpoint, error)
                              : start_search(&mover->current, mover->session, &mover->origin, start, error));
     return chain_if_ready(&metropolis->chain, ready && mover_adopt(mover, error));
+}
+
+static double height_of(const Chain *chain) {
+    return trace_log_joint(&CONTAINER_OF(chain, Metropolis, chain)->mover.current);
+}
+
+Chain *walking_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
+    return scouted_chain((Scouting){open_chain, height_of}, sampler, index, checkpoint, error);
 }
