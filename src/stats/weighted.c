@@ -52,7 +52,8 @@ static void find_hdi(const Atom *atoms, size_t count, double mass, ColumnSummary
     double narrowest = INFINITY;
     double most = 0;
     double held = 0;
-    for (size_t start = 0, end = 0; start < count; held -= atoms[start++].share) {
+    for (size_t start = 0, end = 0; start < count; start++) {
+        held -= start ? atoms[start - 1].share : 0;
         while (end < count && (end <= start || held < mass - ROUNDING))
             held += atoms[end++].share;
         if (start && held < mass - ROUNDING)

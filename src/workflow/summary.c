@@ -53,10 +53,10 @@ static void copy_column(const Job *job, Desk *desk, const Column *column, Variab
                 continue;
             if (job->weights && !(job->weights[draw] > 0))
                 continue;
-            if (job->weights)
+            if (job->weights && desk->weights)
                 weight += desk->weights[desk->count] = job->weights[draw];
-            if (has_text(variable))
-                desk->labels[desk->count] = column_value(column, draw);
+            if (has_text(variable) && column->values)
+                desk->labels[desk->count] = column->values[draw];
             desk->numbers[desk->count++] = column->numbers[draw];
         }
         desk->chains[chain] = (Series){desk->numbers + first, desk->count - first};
