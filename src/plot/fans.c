@@ -170,24 +170,34 @@ static bool describe_outcomes(Plots *plots, Study *study, const Predictors *pred
     return error_hint(error, "name another column with --over, or a family of quantities with --only");
 }
 
+static bool describe_family(Plots *plots, const Study *study, const Variable *family, size_t length,
+                            const Predictor *wanted, Error *error) {
+    if (wanted && length != array_length(wanted->values))
+        return error_set(error, NO_SPAN, "`%s` has %zu elements, but `%s` has %zu", family->quantity->family,
+                         length, wanted->name->bytes, array_length(wanted->values));
+    if (describe_family_band(plots, study, family, length, wanted ? wanted->values : NO_VALUE))
+        return true;
+    error_set(error, NO_SPAN, "`%s` is no family of numbers with a whole-number key",
+              family->quantity->family);
+    return error_hint(error, "the `forest` plot shows a family by its labels");
+}
+
+/* The name of a curve also selects the choices of the call that made it, so one family that suits is enough.
+ */
 static bool describe_families(Plots *plots, Study *study, const Predictor *wanted, Error *error) {
     const Summary *summary = &study->summary;
     if (!study_summarize(study, error))
         return false;
+    Error unsuited = {0};
+    bool described = !summary->variables.count;
     for (size_t first = 0, length = 0; first < summary->variables.count; first += length) {
-        const Variable *family = &summary->variables.items[first];
         length = family_length(summary, first);
-        if (wanted && length != array_length(wanted->values))
-            return error_set(error, NO_SPAN, "`%s` has %zu elements, but `%s` has %zu",
-                             family->quantity->family, length, wanted->name->bytes,
-                             array_length(wanted->values));
-        if (!describe_family_band(plots, study, family, length, wanted ? wanted->values : NO_VALUE)) {
-            error_set(error, NO_SPAN, "`%s` is no family of numbers with a whole-number key",
-                      family->quantity->family);
-            return error_hint(error, "the `forest` plot shows a family by its labels");
-        }
+        described |=
+            describe_family(plots, study, &summary->variables.items[first], length, wanted, &unsuited);
     }
-    return true;
+    if (!described)
+        *error = unsuited;
+    return described;
 }
 
 bool describe_fans(Plots *plots, Study *study, Error *error) {

@@ -163,6 +163,17 @@ Test(descriptions, a_fan_pairs_filtered_rows_with_their_own_predictor) {
     scene_close(&scene);
 }
 
+Test(descriptions, a_curve_has_a_fan_though_its_name_selects_other_choices) {
+    Scene scene;
+    const char *model = "fn line() {\nsample slope ~ Normal(2, 0.001)\npure slope * [0, 1, 2]\n}\n"
+                        "let f = line()\npure {f}\n";
+    const Curve *median = curve_of(scene_open(&scene, model, "", describe_fans, "f"), "median");
+    cr_expect_eq(scene.plots.plots.count, 1);
+    cr_assert_eq(median->points.count, 3);
+    cr_expect_float_eq(median->points.items[2].y, 4, 0.01);
+    scene_close(&scene);
+}
+
 Test(descriptions, ticks_stay_apart_at_any_scale) {
     const Axis axes[] = {{0, 1, false},
                          {1e9, 1e9 + 1, false},
