@@ -1,5 +1,6 @@
 #include "graph/centring.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -35,6 +36,7 @@ static Blend blend_of(Algebra *algebra, const Pull *pull, Real scale) {
 
 /* m, from `values` that start at the coordinate `first`. */
 static Real tied_target(Algebra *algebra, const Pull *pull, const Real *values, size_t first) {
+    assert(values || !pull->tie_count);
     Real target = real_number(pull->target);
     for (const Tie *tie = pull->ties; pull->tie_count && tie < pull->ties + pull->tie_count; tie++)
         target = real_add(algebra, target,
