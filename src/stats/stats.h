@@ -45,6 +45,9 @@ void stats_workspace_free(StatsWorkspace *workspace);
 ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
                               double hdi_mass);
 
+/* Only the MCSE, of finite draws. */
+double stats_mean_error(StatsWorkspace *workspace, const Series *chains, size_t chain_count);
+
 /* The figures of a distribution on these numbers, with no diagnostics. Weights are positive, on any scale. */
 ColumnSummary stats_describe(const double *numbers, const double *weights, size_t count, double hdi_mass);
 /* The same for weighted draws, with the MCSE and the ESS of their mean. The chains lie end to end. */

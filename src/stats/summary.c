@@ -193,3 +193,12 @@ ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, s
         diagnose(workspace, extent, ranked, &summary);
     return summary;
 }
+
+double stats_mean_error(StatsWorkspace *workspace, const Series *chains, size_t chain_count) {
+    ColumnSummary summary = stats_undefined(gather_draws(workspace, chains, chain_count));
+    if (!workspace->halves.count)
+        return NAN;
+    Extent extent = workspace->halves.kernels->extent(workspace->draws.items, summary.count);
+    find_moments(workspace, extent, &summary);
+    return summary.sd / sqrt(halves_ess(load_draws(workspace, safe_scale(extent))));
+}

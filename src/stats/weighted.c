@@ -1,4 +1,5 @@
 /* The figures of numbers that carry weights. */
+#include "stats/levels.h"
 #include "stats/sorted.h"
 
 #include <math.h>
@@ -13,21 +14,32 @@ typedef struct Atom {
     double number, share;
 } Atom;
 
-static int by_number(const void *left, const void *right) {
-    double numbers[] = {((const Atom *)left)->number, ((const Atom *)right)->number};
-    return (numbers[0] > numbers[1]) - (numbers[0] < numbers[1]);
-}
-
-/* Sorts them and merges equal ones. Returns how many are left. */
+/* Sorts them and merges equal ones. Returns how many are left. Copies of a particle lie together, so merging
+   neighbours first leaves far fewer to sort. */
 static size_t merge_atoms(Atom *atoms, size_t count) {
-    qsort(atoms, count, sizeof *atoms, by_number);
-    size_t distinct = 1;
-    for (size_t index = 1; index < count; index++) {
-        if (atoms[index].number == atoms[distinct - 1].number)
-            atoms[distinct - 1].share += atoms[index].share;
-        else
-            atoms[distinct++] = atoms[index];
+    double *numbers = memory_resize(NULL, 2 * count + STATS_PADDING, sizeof *numbers);
+    double *shares = numbers + count + STATS_PADDING;
+    size_t runs = 0;
+    for (size_t index = 0; index < count; index++) {
+        if (!runs || atoms[index].number != numbers[runs - 1]) {
+            numbers[runs] = atoms[index].number;
+            shares[runs++] = 0;
+        }
+        shares[runs - 1] += atoms[index].share;
     }
+    Levels levels = {0};
+    levels_find(&levels, numbers, runs, runs,
+                LANES_PICK(stats_kernels, instruction_set_best())->extent(numbers, runs));
+    double *totals = NEW(double, levels.count);
+    for (size_t run = 0; run < runs; run++)
+        totals[levels.of_draw.items[run]] += shares[run];
+    size_t distinct = 0;
+    for (size_t level = 0; level < levels.count; level++)
+        if (levels.weights.items[level])
+            atoms[distinct++] = (Atom){levels.values.items[level], totals[level]};
+    free(totals);
+    free(numbers);
+    levels_free(&levels);
     return distinct;
 }
 
@@ -151,7 +163,7 @@ ColumnSummary stats_summarize_weighted(StatsWorkspace *workspace, const Series *
     Series *series = NEW(Series, chain_count);
     for (size_t chain = 0; chain < chain_count; chain++)
         series[chain] = (Series){terms + (chains[chain].numbers - numbers), chains[chain].length};
-    double relative_error = stats_summarize(workspace, series, chain_count, hdi_mass).mcse;
+    double relative_error = stats_mean_error(workspace, series, chain_count);
     summary.ess_bulk = fmin(stats_weights_ess(weights, count), pow(relative_error, -2));
     summary.mcse = summary.sd / sqrt(summary.ess_bulk);
     free(terms);
