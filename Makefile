@@ -1,6 +1,7 @@
 # make            builds build/prob; add V=1 to see the commands
 # make demo       fits an example
 # make test       runs every suite; `make test-base` runs the one in tests/base
+# make test-calibration   checks the methods on simulated data; it is slow, so `make test` leaves it out
 # make sanitize   runs every suite under AddressSanitizer and UndefinedBehaviorSanitizer
 # make bench      measures speed and cost against their targets; TOPICS=store picks some, OPTIONS=--help lists more
 # make lint       checks format, layering, scripts, Python and clang-tidy; `make format` mends the format
@@ -86,7 +87,7 @@ $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 $(TEST_SOURCES:%.c=$(BUILD)/%.o): | packages-test
 
 # These suites run the program itself, through $PROB.
-$(filter test-cli test-plot test-repl test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
+$(filter test-calibration test-cli test-plot test-repl test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
 
 # What includes syntax/token.h needs the token numbers before its first compilation.
 $(filter $(BUILD)/src/syntax/% $(BUILD)/src/repl/% $(BUILD)/generated/% $(BUILD)/tests/syntax/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \
@@ -104,7 +105,7 @@ test:
 	@scripts/packages install build test
 	@$(MAKE) $(MAKE_ALL_OF) suites
 
-suites: $(SUITES:%=test-%)
+suites: $(filter-out test-calibration,$(SUITES:%=test-%))
 
 # Without abort_on_error and no-sanitize-recover, Criterion passes a test that has findings.
 sanitize: packages-sanitize

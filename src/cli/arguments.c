@@ -14,6 +14,8 @@ Phrase option_range(const Option *option) {
         buffer_append_string(&text, "a number above 0");
     if (option->type == TAKES_FRACTION)
         buffer_append_string(&text, "a number between 0 and 1");
+    if (option->type == TAKES_FRACTIONS)
+        buffer_append_string(&text, "numbers between 0 and 1, with commas between them");
     for (size_t index = 0; option->choice && option->choice(index); index++) {
         const char *joint = option->choice(index + 1) ? ", " : " or ";
         buffer_format(&text, "%s%s", index ? joint : "", option->choice(index));
@@ -41,6 +43,21 @@ static bool read_whole(const char *text, uint64_t *whole) {
     return true;
 }
 
+static bool read_fractions(const char *text, OptionValue *value) {
+    for (char *end = NULL;; text = end + 1) {
+        double fraction = strtod(text, &end);
+        if (!(fraction > 0 && fraction < 1))
+            return false;
+        bool repeated = false;
+        for (size_t index = 0; index < value->fractions.count; index++)
+            repeated |= value->fractions.items[index] == fraction;
+        if (!repeated)
+            VECTOR_PUSH(value->fractions, fraction);
+        if (*end != ',')
+            return !*end;
+    }
+}
+
 static bool read_choice(const Option *option, Suggestion *nearest, uint64_t *index) {
     for (*index = 0; option->choice(*index); ++*index) {
         if (!strcmp(option->choice(*index), nearest->word))
@@ -63,6 +80,8 @@ static bool read_value(const Option *option, const char *text, OptionValue *valu
     else if (option->type == TAKES_FRACTION || option->type == TAKES_POSITIVE)
         valid = read_real(text, &value->fraction) && value->fraction > 0 &&
                 value->fraction < (option->type == TAKES_FRACTION ? 1 : INFINITY);
+    else if (option->type == TAKES_FRACTIONS)
+        valid = read_fractions(text, value);
     else if (option->choice)
         valid = read_choice(option, &nearest, &value->whole);
     if (valid && option->type == TAKES_CHOICES)
@@ -172,6 +191,8 @@ bool arguments_parse(Arguments *arguments, const Grammar *grammar, char *const *
 
 void arguments_free(Arguments *arguments) {
     free(arguments->operands.items);
-    for (size_t index = 0; index < OPTION_COUNT; index++)
+    for (size_t index = 0; index < OPTION_COUNT; index++) {
         free(arguments->options[index].texts.items);
+        free(arguments->options[index].fractions.items);
+    }
 }

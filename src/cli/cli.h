@@ -10,6 +10,7 @@
 
 #define OPTION_LIST(...) ((const OptionName[]){__VA_ARGS__, OPTION_END})
 #define DATA_OPTIONS OPTION_DATA, OPTION_SET, OPTION_ENCODING
+#define FIGURE_OPTIONS OPTION_HDI, OPTION_MODE, OPTION_QUANTILES
 
 /* One use of a command. What it opens here is closed only once any error has been printed. */
 typedef struct Invocation {
@@ -44,7 +45,7 @@ extern const Command COMMAND_RUN, COMMAND_PRIOR, COMMAND_SCORE, COMMAND_CHECK, C
     COMMAND_EXPORT, COMMAND_HELP;
 extern const Command COMMAND_RUNS, COMMAND_VERIFY, COMMAND_RESUME;
 extern const Command COMMAND_REPL, COMMAND_REPLAY, COMMAND_QUERY, COMMAND_PREDICT;
-extern const Command COMMAND_LOO, COMMAND_COMPARE;
+extern const Command COMMAND_LOO, COMMAND_COMPARE, COMMAND_SENSITIVITY, COMMAND_SBC;
 extern const Command COMMAND_EXPLAIN;
 extern const Command COMMAND_PLOT, COMMAND_REPORT;
 /* In the order of the help. It ends with NULL. */
@@ -73,7 +74,10 @@ void invocation_attend(const Invocation *call, Fit *fit, Progress *progress);
 bool invocation_fit(Invocation *call, Fit *fit, Error *error);
 /* Opens the project from a stored run, with the changes that the options ask for. */
 bool invocation_reopen(Invocation *call, Run *run, Error *error);
+SummaryRequest invocation_summary_request(const Invocation *call, Strings only);
 void invocation_print_summary(const Invocation *call, const Summary *summary, const Warnings *fresh);
+/* From the sampling options, with the seed chosen. */
+bool invocation_settings(const Invocation *call, RunKind kind, Settings *settings, Error *error);
 bool invocation_choose_seed(const Invocation *call, uint64_t *seed, Error *error);
 /* Adds the bindings and interventions among the options. */
 ProjectRequest invocation_request(const Invocation *call, ProjectRequest request);

@@ -110,8 +110,7 @@ const Command COMMAND_REPLAY = {
 
 /* The values lie in a temporary run, but the facts to show are those of the stored one. */
 static bool print_values(Invocation *call, Error *error) {
-    SummaryRequest request = {.hdi_mass = call->options[OPTION_HDI].fraction,
-                              .threads = call->options[OPTION_THREADS].whole};
+    SummaryRequest request = invocation_summary_request(call, (Strings){0});
     Summary summary = {0};
     bool read = summary_read(&summary, call->derived, &request, error);
     if (read) {
@@ -136,7 +135,7 @@ static bool run_query(Invocation *call, Error *error) {
 
 const Command COMMAND_QUERY = {
     .grammar = {"query", "STORE EXPR", .operand_is_code = true, .has_two_operands = true,
-                .options = OPTION_LIST(OPTION_RUN, OPTION_HDI, OPTION_THREADS, OPTION_JSON)},
+                .options = OPTION_LIST(OPTION_RUN, FIGURE_OPTIONS, OPTION_THREADS, OPTION_JSON)},
     .summary = "summarise an expression over the stored draws",
     .description =
         "Evaluates an expression in each stored draw and summarises it as `result`. It may use the "
@@ -170,7 +169,7 @@ const Command COMMAND_PREDICT = {
     .grammar = {"predict", "STORE",
                 .options =
                     OPTION_LIST(OPTION_RUN, DATA_OPTIONS, OPTION_DO, OPTION_KEEP, OPTION_FRESH, OPTION_SEED,
-                                OPTION_THREADS, OPTION_NO_STORE, OPTION_ONLY, OPTION_HDI, OPTION_JSON)},
+                                OPTION_THREADS, OPTION_NO_STORE, OPTION_ONLY, FIGURE_OPTIONS, OPTION_JSON)},
     .summary = "draw predictions from a stored fit",
     .description =
         "Draws every observed site once for each stored draw, on the same data, on new data or under "

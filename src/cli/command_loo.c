@@ -120,6 +120,8 @@ const Command COMMAND_COMPARE = {
     .description =
         "Ranks fits of the same observations by PSIS-LOO, with their differences, the errors of those, "
         "and stacking weights. STORE:N names run N of a store.",
-    .examples = {"prob compare coin.trace:1 coin.trace:2"},
+    .examples = {"prob run examples/coin.prob --store free.trace",
+                 "prob run examples/coin.prob --do p=0.5 --store fair.trace",
+                 "prob compare free.trace fair.trace"},
     .run = run_compare,
 };

@@ -17,9 +17,8 @@ static bool check_ending(const char *path, const char *ending, const char *forma
 
 static bool open_study(Invocation *call, Study *study, Error *error) {
     const OptionValue *options = call->options;
-    StudyRequest request = {
-        {invocation_texts(call, OPTION_ONLY), options[OPTION_HDI].fraction, options[OPTION_THREADS].whole},
-        options[OPTION_OVER].text};
+    StudyRequest request = {invocation_summary_request(call, invocation_texts(call, OPTION_ONLY)),
+                            options[OPTION_OVER].text};
     return invocation_open_run(call, error) && invocation_reopen(call, call->run, error) &&
            study_open(study, &call->project, call->run, &request, error);
 }

@@ -88,13 +88,16 @@ static bool open_store(Invocation *call, Error *error) {
     return call->store;
 }
 
-static bool sample(Invocation *call, RunKind kind, Error *error) {
+bool invocation_settings(const Invocation *call, RunKind kind, Settings *settings, Error *error) {
     if (!check_scopes(call->options, error) || !check_together(call->options, error))
         return error_mark(error, ERROR_USAGE);
-    Fit fit = {.kind = kind,
-               .settings = settings_of(call->options, kind),
-               .until_ess = call->options[OPTION_UNTIL_ESS].whole};
-    if (!invocation_choose_seed(call, &fit.settings.seed, error) || !invocation_open_model(call, error) ||
+    *settings = settings_of(call->options, kind);
+    return invocation_choose_seed(call, &settings->seed, error);
+}
+
+static bool sample(Invocation *call, RunKind kind, Error *error) {
+    Fit fit = {.kind = kind, .until_ess = call->options[OPTION_UNTIL_ESS].whole};
+    if (!invocation_settings(call, kind, &fit.settings, error) || !invocation_open_model(call, error) ||
         !open_store(call, error))
         return false;
 
@@ -110,7 +113,7 @@ static bool run_prior(Invocation *call, Error *error) {
 }
 
 #define SAMPLING_OPTIONS                                                                                     \
-    OPTION_SEED, OPTION_THREADS, OPTION_STORE, OPTION_NO_STORE, OPTION_ONLY, OPTION_HDI, OPTION_JSON
+    OPTION_SEED, OPTION_THREADS, OPTION_STORE, OPTION_NO_STORE, OPTION_ONLY, FIGURE_OPTIONS, OPTION_JSON
 
 const Command COMMAND_RUN = {
     .grammar = {"run", "MODEL",

@@ -124,7 +124,7 @@ static bool run_resume(Invocation *call, Error *error) {
 const Command COMMAND_RESUME = {
     .grammar = {"resume", "STORE",
                 .options = OPTION_LIST(OPTION_RUN, OPTION_LENGTH, OPTION_UNTIL_ESS, OPTION_THREADS,
-                                       OPTION_ONLY, OPTION_HDI, OPTION_JSON)},
+                                       OPTION_ONLY, FIGURE_OPTIONS, OPTION_JSON)},
     .summary = "finish an interrupted run, or extend one",
     .description =
         "Goes on with a stored run from where each chain stopped, and prints its summary. The draws are "

@@ -13,7 +13,7 @@ static bool run_summary(Invocation *call, Error *error) {
 
 const Command COMMAND_SUMMARY = {
     .grammar = {"summary", "STORE",
-                .options = OPTION_LIST(OPTION_RUN, OPTION_ONLY, OPTION_HDI, OPTION_THREADS, OPTION_JSON)},
+                .options = OPTION_LIST(OPTION_RUN, OPTION_ONLY, FIGURE_OPTIONS, OPTION_THREADS, OPTION_JSON)},
     .summary = "print the summary of a stored run",
     .description = "Prints the summary and the warnings of a stored run, as `prob run` did.",
     .examples = {"prob summary coin.trace", "prob summary coin.trace --run 1 --only p --hdi 0.9"},

@@ -77,8 +77,16 @@ void invocation_print_summary(const Invocation *call, const Summary *summary, co
     say_how_to_go_on(call);
 }
 
+SummaryRequest invocation_summary_request(const Invocation *call, Strings only) {
+    const OptionValue *options = call->options;
+    return (SummaryRequest){
+        only, options[OPTION_HDI].fraction, options[OPTION_THREADS].whole,
+        .levels = {options[OPTION_QUANTILES].fractions.items, options[OPTION_QUANTILES].fractions.count},
+        .shows_mode = options[OPTION_MODE].given};
+}
+
 static bool print_summary(Invocation *call, Strings only, const Warnings *fresh, Error *error) {
-    SummaryRequest request = {only, call->options[OPTION_HDI].fraction, call->options[OPTION_THREADS].whole};
+    SummaryRequest request = invocation_summary_request(call, only);
     Summary summary = {0};
     bool read = summary_read(&summary, call->run, &request, error);
     if (read)

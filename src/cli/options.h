@@ -49,6 +49,10 @@ typedef enum OptionName {
     OPTION_PAGE,
     OPTION_ONLY,
     OPTION_ONLY_OBSERVED,
+    OPTION_PRIOR,
+    OPTION_SIMULATIONS,
+    OPTION_MODE,
+    OPTION_QUANTILES,
     OPTION_HDI,
     OPTION_JSON,
     OPTION_COUNT,
@@ -59,8 +63,9 @@ typedef enum OptionType {
     TAKES_TEXT,
     TAKES_TEXTS, /* it may be repeated */
     TAKES_WHOLE,
-    TAKES_POSITIVE, /* a finite real, kept as a fraction is */
-    TAKES_FRACTION, /* strictly between 0 and 1 */
+    TAKES_POSITIVE,  /* a finite real, kept as a fraction is */
+    TAKES_FRACTION,  /* strictly between 0 and 1 */
+    TAKES_FRACTIONS, /* with commas between them */
     TAKES_CHOICE,
     TAKES_CHOICES, /* it may be repeated, and gives a bit for each */
 } OptionType;
@@ -83,6 +88,7 @@ typedef struct OptionValue {
     Words texts;
     uint64_t whole; /* also the index of a choice */
     double fraction;
+    VECTOR(double) fractions;
 } OptionValue;
 
 /* Starts zeroed, and borrows the words. */

@@ -115,6 +115,14 @@ Phrase choices_tidy_name(const char *name) {
     return phrase_take(&tidied);
 }
 
+const char *choices_name(const Choices *choices, size_t entry) {
+    return choices->entries.items[entry].name->bytes;
+}
+
+Value choices_get(const Choices *choices, size_t entry) {
+    return choices->entries.items[entry].value;
+}
+
 void choices_free(Choices *choices) {
     interner_free(&choices->names);
     free(choices->entries.items);

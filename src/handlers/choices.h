@@ -21,6 +21,8 @@ void choices_set(Choices *choices, size_t entry, Value scalar);
 void choices_move_texts(Choices *choices, Interner *texts);
 /* A typed name, as addresses are written. */
 Phrase choices_tidy_name(const char *name);
+const char *choices_name(const Choices *choices, size_t entry);
+Value choices_get(const Choices *choices, size_t entry);
 void choices_free(Choices *choices);
 
 /* One thread's view of a table, which remembers what each address found. */

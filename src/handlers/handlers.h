@@ -61,23 +61,35 @@ typedef struct Given {
 
 Given given_handler(Lookup *given, Handler *next);
 
+/* Shows `next` the table's values in place of the observed ones, and the run goes on with them. */
+typedef struct Substitute {
+    Handler handler;
+    Lookup *observed;
+    Handler *next;
+} Substitute;
+
+Substitute substitute_handler(Lookup *observed, Handler *next);
+
 /* A model with its interventions: what every method is asked about. Threads share it. */
 typedef struct Problem {
     Model model;
     const Choices *forced, *given; /* either may be NULL */
+    const Choices *observed;       /* if set, it stands in for every observed value */
     bool omits_jacobians;          /* when it is staged */
 } Problem;
 
 /* One thread's means to walk a problem. It must not move once it is open. */
 typedef struct Session {
     World world;
-    Lookup forced, given;
+    Lookup forced, given, observed;
 } Session;
 
 void session_open(Session *session, const Problem *problem, Algebra *algebra);
 void session_close(Session *session);
 /* Runs to the end under `do`, then `given`, then `handler`. */
 bool session_run(Session *session, Walker *walker, Handler *handler, Error *error);
+/* Likewise, from the start. */
+bool session_walk(Session *session, Handler *handler, Error *error);
 bool session_all_used(const Session *session);
 /* An error if a forced or given address has matched no choice so far. */
 bool session_check_used(const Session *session, Error *error);

@@ -38,7 +38,7 @@ const double *sorted_finite(const double *sorted, size_t *count) {
     return sorted;
 }
 
-static size_t count_below(const double *sorted, size_t count, double edge) {
+size_t sorted_count_below(const double *sorted, size_t count, double edge) {
     size_t low = 0;
     while (low < count) {
         size_t middle = low + (count - low) / 2;
@@ -67,7 +67,7 @@ Histogram sorted_histogram(const double *sorted, size_t count, bool whole) {
     }
     for (size_t bin = 0, below = 0; bin < histogram.bin_count; below += histogram.counts[bin++]) {
         double edge = bin + 1 < histogram.bin_count ? histogram.low + width * (double)(bin + 1) : INFINITY;
-        histogram.counts[bin] = count_below(sorted + below, count - below, edge);
+        histogram.counts[bin] = sorted_count_below(sorted + below, count - below, edge);
     }
     return histogram;
 }

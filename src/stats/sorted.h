@@ -12,3 +12,6 @@ void sorted_hdi(const double *sorted, size_t count, double mass, double *low, do
 const double *sorted_finite(const double *sorted, size_t *count);
 /* Of finite draws. */
 Histogram sorted_histogram(const double *sorted, size_t count, bool whole);
+size_t sorted_count_below(const double *sorted, size_t count, double edge);
+/* Of finite draws: sets the mode and the intervals of a summary that has its single HDI. */
+void sorted_shape(const double *sorted, size_t count, bool whole, double hdi_mass, ColumnSummary *summary);

@@ -3,7 +3,7 @@
 
 #include "base/base.h"
 
-enum { STATS_BIN_COUNT = 10 };
+enum { STATS_BIN_COUNT = 10, STATS_MOST_INTERVALS = 6 };
 
 /* One chain's numbers, in the order of their draws. It may be empty. */
 typedef struct Series {
@@ -26,7 +26,12 @@ typedef struct ColumnSummary {
     size_t nonfinite; /* of them; one NaN leaves all undefined, and an infinity only sd and MCSE */
     bool constant;    /* all draws are equal: sd and MCSE are 0, and ESS and R-hat are undefined */
     double mean, sd, median;
-    double hdi_low, hdi_high;
+    double mode;
+    double hdi_low, hdi_high; /* the narrowest single interval */
+    size_t interval_count;    /* 0 unless the HDI falls apart around several peaks */
+    struct {
+        double low, high;
+    } intervals[STATS_MOST_INTERVALS];
     double mcse; /* of the mean */
     double ess_bulk, ess_tail;
     double rhat; /* infinite if the chains are stuck at different values */
@@ -53,6 +58,17 @@ ColumnSummary stats_describe(const double *numbers, const double *weights, size_
 /* The same for weighted draws, with the MCSE and the ESS of their mean. The chains lie end to end. */
 ColumnSummary stats_summarize_weighted(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
                                        const double *weights, double hdi_mass);
+
+/* Between 0 and 1 each. */
+typedef struct Fractions {
+    const double *items;
+    size_t count;
+} Fractions;
+
+/* Interpolated between draws, or with `weights` the first number that reaches each level. There is a number,
+ * and no NaN. */
+void stats_quantiles(const double *numbers, const double *weights, size_t count, Fractions levels,
+                     double *quantiles);
 
 /* In place, and so that the largest is 1. Returns the log that it had. */
 double stats_weights_from_logs(double *weights, size_t count);

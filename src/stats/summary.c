@@ -155,8 +155,9 @@ static void diagnose(StatsWorkspace *workspace, Extent extent, size_t ranked, Co
 }
 
 ColumnSummary stats_undefined(size_t count) {
-    return (ColumnSummary){count,           .mean = NAN, .sd = NAN,       .median = NAN,   .hdi_low = NAN,
-                           .hdi_high = NAN, .mcse = NAN, .ess_bulk = NAN, .ess_tail = NAN, .rhat = NAN};
+    return (ColumnSummary){count,           .mean = NAN,     .mode = NAN,     .sd = NAN,
+                           .median = NAN,   .hdi_low = NAN,  .hdi_high = NAN, .mcse = NAN,
+                           .ess_bulk = NAN, .ess_tail = NAN, .rhat = NAN};
 }
 
 ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
@@ -182,6 +183,8 @@ ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, s
         summary.histogram = sorted_histogram(finite, finite_count, extent.whole);
     summary.median = sorted_median(sorted, count);
     sorted_hdi(sorted, count, hdi_mass, &summary.hdi_low, &summary.hdi_high);
+    if (!summary.nonfinite)
+        sorted_shape(sorted, count, extent.whole, hdi_mass, &summary);
     summary.constant = extent.low == extent.high;
     if (summary.constant) {
         summary.mean = summary.median;

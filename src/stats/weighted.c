@@ -2,6 +2,9 @@
 #include "stats/levels.h"
 #include "stats/sorted.h"
 
+#include <float.h>
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 /* The histogram is that of so many evenly spaced quantiles. */
@@ -90,7 +93,7 @@ static void find_quantiles(const Atom *atoms, size_t count, double *quantiles, s
     }
 }
 
-static Histogram find_histogram(const Atom *atoms, size_t count) {
+static void find_shape(const Atom *atoms, size_t count, double mass, ColumnSummary *summary) {
     double quantiles[QUANTILES];
     find_quantiles(atoms, count, quantiles, QUANTILES);
     bool whole = true;
@@ -98,27 +101,65 @@ static Histogram find_histogram(const Atom *atoms, size_t count) {
         whole &= atoms[index].number == floor(atoms[index].number);
     size_t finite_count = QUANTILES;
     const double *finite = sorted_finite(quantiles, &finite_count);
-    return finite_count ? sorted_histogram(finite, finite_count, whole) : (Histogram){0};
+    if (finite_count)
+        summary->histogram = sorted_histogram(finite, finite_count, whole);
+    if (!summary->nonfinite)
+        sorted_shape(quantiles, QUANTILES, whole, mass, summary);
+    const Atom *heaviest = atoms;
+    for (const Atom *atom = atoms; whole && atom < atoms + count; atom++)
+        heaviest = atom->share > heaviest->share ? atom : heaviest;
+    summary->mode = whole ? heaviest->number : summary->mode;
+}
+
+/* Sets `*count` to how many are distinct. */
+static Atom *make_atoms(const double *numbers, const double *weights, size_t *count) {
+    double total = 0;
+    for (size_t index = 0; index < *count; index++)
+        total += weights[index];
+    Atom *atoms = NEW(Atom, *count);
+    for (size_t index = 0; index < *count; index++)
+        atoms[index] = (Atom){numbers[index], weights[index] / total};
+    *count = merge_atoms(atoms, *count);
+    return atoms;
+}
+
+void stats_quantiles(const double *numbers, const double *weights, size_t count, Fractions levels,
+                     double *quantiles) {
+    if (!weights) {
+        double *sorted = memory_copy(numbers, count, sizeof *sorted);
+        gsl_sort(sorted, 1, count);
+        for (size_t index = 0; index < levels.count; index++) {
+            double between = gsl_stats_quantile_from_sorted_data(sorted, 1, count, levels.items[index]);
+            double below = sorted_quantile_floor(sorted, count, levels.items[index]);
+            quantiles[index] =
+                isnan(between) || fabs(between - below) <= DBL_EPSILON * fabs(below) ? below : between;
+        }
+        free(sorted);
+        return;
+    }
+    Atom *atoms = make_atoms(numbers, weights, &count);
+    for (size_t index = 0; index < levels.count; index++) {
+        size_t atom = 0;
+        for (double below = atoms->share; atom + 1 < count && below < levels.items[index] - ROUNDING;)
+            below += atoms[++atom].share;
+        quantiles[index] = atoms[atom].number;
+    }
+    free(atoms);
 }
 
 ColumnSummary stats_describe(const double *numbers, const double *weights, size_t count, double hdi_mass) {
     ColumnSummary summary = stats_undefined(count);
-    double total = 0;
     bool has_nan = false;
     for (size_t index = 0; index < count; index++) {
-        total += weights[index];
         has_nan |= isnan(numbers[index]);
         summary.nonfinite += !isfinite(numbers[index]);
     }
     if (!count || has_nan)
         return summary;
-    Atom *atoms = NEW(Atom, count);
-    for (size_t index = 0; index < count; index++)
-        atoms[index] = (Atom){numbers[index], weights[index] / total};
-    count = merge_atoms(atoms, count);
+    Atom *atoms = make_atoms(numbers, weights, &count);
     find_quantiles(atoms, count, &summary.median, 1);
     find_hdi(atoms, count, hdi_mass, &summary);
-    summary.histogram = find_histogram(atoms, count);
+    find_shape(atoms, count, hdi_mass, &summary);
     summary.constant = count == 1;
     if (summary.constant) {
         summary.mean = summary.median;

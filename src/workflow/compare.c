@@ -101,10 +101,7 @@ void compare_print(FILE *stream, const Contender *contenders, size_t count, size
         buffer_format(&verdict, "The data do not tell %s from %s.", contenders[0].name, rival->name);
     else
         buffer_format(&verdict, "%s predicts best, by more than twice the error.", contenders[0].name);
-    fputc('\n', stream);
-    text_print(stream, verdict.bytes, verdict.length);
-    fputc('\n', stream);
-    buffer_free(&verdict);
+    grid_print_verdict(stream, verdict);
 }
 
 void compare_json(Buffer *json, const Contender *contenders, size_t count, const Warnings *warnings) {

@@ -32,6 +32,17 @@ void grid_figure(Grid *grid, int decimals, double figure) {
     grid_end_cell(grid);
 }
 
+void grid_histogram(Grid *grid, const Histogram *histogram) {
+    static const char *const BARS[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    size_t tallest = 1;
+    for (size_t bin = 0; bin < histogram->bin_count; bin++)
+        tallest = histogram->counts[bin] > tallest ? histogram->counts[bin] : tallest;
+    for (size_t bin = 0; bin < histogram->bin_count; bin++)
+        buffer_append_string(&grid->text,
+                             BARS[(histogram->counts[bin] * (COUNT_OF(BARS) - 1) + tallest - 1) / tallest]);
+    grid_end_cell(grid);
+}
+
 void grid_skip_to(Grid *grid, size_t column) {
     while (grid->ends.count % grid->column_count != column)
         grid_end_cell(grid);
@@ -160,4 +171,11 @@ void grid_print(FILE *stream, Grid *grid, size_t width) {
 void grid_free(Grid *grid) {
     buffer_free(&grid->text);
     free(grid->ends.items);
+}
+
+void grid_print_verdict(FILE *stream, Buffer text) {
+    fputc('\n', stream);
+    text_print(stream, text.bytes, text.length);
+    fputc('\n', stream);
+    buffer_free(&text);
 }

@@ -1,7 +1,7 @@
 /* Tables for the terminal, aligned by display width. */
 #pragma once
 
-#include "base/base.h"
+#include "stats/stats.h"
 
 typedef enum Alignment { ALIGN_LEFT, ALIGN_RIGHT, ALIGN_POINT } Alignment;
 
@@ -24,6 +24,8 @@ void grid_end_cell(Grid *grid);
 void grid_cell(Grid *grid, const char *text);
 /* With so many decimals, or blank for NaN. */
 void grid_figure(Grid *grid, int decimals, double figure);
+/* A bar for each bin. */
+void grid_histogram(Grid *grid, const Histogram *histogram);
 /* Leaves cells blank until the next one is in `column`; column 0 thus ends the row. */
 void grid_skip_to(Grid *grid, size_t column);
 
@@ -32,3 +34,5 @@ void grid_free(Grid *grid);
 /* Leaves out the columns that are blank. To fit `width`, unless that is 0, it drops expendable columns and
    then shortens the first. Frees the grid. */
 void grid_print(FILE *stream, Grid *grid, size_t width);
+/* A paragraph under a table. Frees the text. */
+void grid_print_verdict(FILE *stream, Buffer text);

@@ -14,6 +14,7 @@ enum { ROWS_A_TASK = 16, ROWS_IN_A_WARNING = 5, ROWS_IN_THE_TABLE = 20 };
 typedef struct Job {
     Loo *loo;
     const LooRequest *request;
+    Strings only;
     bool *matched;     /* by name in `only` */
     Interner observed; /* every observed name */
     bool has_factor;
@@ -25,15 +26,8 @@ typedef struct Job {
 } Job;
 
 static bool is_wanted(const Job *job, const Site *site, bool *matched) {
-    Strings only = job->request->only;
-    bool wanted = !only.count;
-    for (size_t index = 0; site->kind == SITE_OBSERVE && index < only.count; index++) {
-        bool named = terms_list_names(only.items[index], site->address);
-        wanted |= named;
-        if (named && matched)
-            matched[index] = true;
-    }
-    return wanted && site->kind == SITE_OBSERVE;
+    Strings only = job->only;
+    return site->kind == SITE_OBSERVE && (!only.count || terms_names_select(only, site->address, matched));
 }
 
 static void hash_scalar(void *context, const Address *address, Value scalar) {
@@ -64,7 +58,7 @@ static bool check_rows(const Job *job, Error *error) {
         error_set(error, NO_SPAN, "the model observes nothing, so there is nothing to leave out");
         return error_hint(error, "only `observe` statements count; a `factor` or a `condition` does not");
     }
-    for (size_t index = 0; index < job->request->only.count; index++) {
+    for (size_t index = 0; index < job->only.count; index++) {
         if (job->matched[index])
             continue;
         Buffer names = {0};
@@ -72,7 +66,7 @@ static bool check_rows(const Job *job, Error *error) {
             if (job->observed.table[slot])
                 buffer_format(&names, "%s`%s`", names.length ? ", " : "", job->observed.table[slot]->bytes);
         error_set(error, NO_SPAN, "--only names `%s`, which the model does not observe",
-                  job->request->only.items[index]);
+                  job->only.items[index]);
         error_hint(error, "it observes %s", buffer_string(&names));
         buffer_free(&names);
         return false;
@@ -148,12 +142,7 @@ static bool find_efficiency(Loo *loo, Run *run, size_t threads, Error *error) {
         }
     }
     loo->efficiency = count > 0 ? total / count : 1;
-    if (read && summary.warnings.count) {
-        Error warning;
-        error_set(&warning, NO_SPAN, "the fit has warnings of its own, and these figures rest on its draws");
-        error_hint(&warning, "`prob summary` shows them");
-        VECTOR_PUSH(loo->warnings, warning);
-    }
+    terms_warn_of_fit(&loo->warnings, &summary.warnings);
     summary_free(&summary);
     return read;
 }
@@ -217,7 +206,8 @@ static void conclude(const Job *job) {
 bool loo_compute(Loo *loo, Project *project, Run *run, const LooRequest *request, Error *error) {
     loo->draws = run_facts(run)->total_draws;
     loo->k_limit = psis_k_limit(loo->draws);
-    Job job = {loo, request, .matched = NEW(bool, request->only.count)};
+    Strings only = terms_split_names(&project->arena, request->only);
+    Job job = {loo, request, only, .matched = NEW(bool, only.count)};
     size_t *picks = terms_pick_draws(run, error);
     bool done = picks && terms_survey(project, run, picks[0], note_row, &job, error) &&
                 check_rows(&job, error) && find_efficiency(loo, run, request->threads, error);

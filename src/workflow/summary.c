@@ -154,6 +154,14 @@ static void summarize_labels(Desk *desk, Variable *variable) {
     free(labels);
 }
 
+void variable_find_quantiles(Variable *variable, const double *numbers, const double *weights, size_t count,
+                             Fractions levels) {
+    if (!levels.count || isnan(variable->figures.median))
+        return;
+    variable->quantiles = memory_resize(variable->quantiles, levels.count, sizeof(double));
+    stats_quantiles(numbers, weights, count, levels, variable->quantiles);
+}
+
 static void summarize_variable(const Job *job, Desk *desk, Variable *variable) {
     const Summary *summary = job->summary;
     ColumnSummary *figures = &variable->figures;
@@ -161,6 +169,8 @@ static void summarize_variable(const Job *job, Desk *desk, Variable *variable) {
         summarize_labels(desk, variable);
     else
         *figures = summarize_numbers(desk);
+    if (summary->draws != DRAWS_POINT)
+        variable_find_quantiles(variable, desk->numbers, desk->weights, desk->count, summary->levels);
     if (summary->draws == DRAWS_APPROXIMATE) /* these would vouch for the approximation, and cannot */
         figures->ess_bulk = figures->ess_tail = figures->rhat = NAN;
     if (summary->draws == DRAWS_POINT)
@@ -168,8 +178,7 @@ static void summarize_variable(const Job *job, Desk *desk, Variable *variable) {
     const char *name = variable->quantity->name;
     const Text *form = text_find(&job->forms, name, strlen(name));
     if (form)
-        variable_make_exact(variable, &summary->facts->findings.closed_forms.items[form->id],
-                            summary->hdi_mass);
+        variable_make_exact(variable, &summary->facts->findings.closed_forms.items[form->id], summary);
 }
 
 /* NULL when there are no more. */
@@ -232,7 +241,7 @@ static void add_undrawn(Summary *summary) {
         StoredQuantity *quantity = ARENA_NEW(&summary->arena, StoredQuantity, 1);
         *quantity = (StoredQuantity){.name = form->name, .family = form->name};
         Variable variable = {.quantity = quantity, .figures = stats_undefined(0)};
-        variable_make_exact(&variable, form, summary->hdi_mass);
+        variable_make_exact(&variable, form, summary);
         if (variable.present > 0)
             VECTOR_PUSH(summary->variables, variable);
     }
@@ -323,6 +332,8 @@ static bool select_variables(Summary *summary, Run *run, Strings only, Error *er
 bool summary_read(Summary *summary, Run *run, const SummaryRequest *request, Error *error) {
     *summary =
         (Summary){.facts = run_facts(run), .hdi_mass = request->hdi_mass, .selected = request->only.count};
+    summary->levels = request->levels;
+    summary->shows_mode = request->shows_mode;
     summary->draws = method_draws(summary->facts->settings.method);
     if (!select_variables(summary, run, request->only, error) ||
         !summarize_all(summary, run, request->threads, error))
@@ -332,8 +343,10 @@ bool summary_read(Summary *summary, Run *run, const SummaryRequest *request, Err
 }
 
 void summary_free(Summary *summary) {
-    for (size_t index = 0; index < summary->variables.count; index++)
+    for (size_t index = 0; index < summary->variables.count; index++) {
         free_shares(&summary->variables.items[index]);
+        free(summary->variables.items[index].quantiles);
+    }
     arena_free(&summary->arena);
     free(summary->variables.items);
     free(summary->warnings.items);

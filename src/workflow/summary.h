@@ -22,12 +22,15 @@ typedef struct Variable {
     Share *shares; /* if any draw is text; commonest first */
     size_t share_count;
     const ClosedForm *form; /* if the figures are exact; ESS and R-hat are still those of the draws */
+    double *quantiles;      /* at the summary's levels; NULL if there are none, or it is no number */
 } Variable;
 
 typedef struct SummaryRequest {
     Strings only; /* names such as `a`, `a[2]` or `a[].theta`, or lists of them with commas; none for all */
-    double hdi_mass; /* between 0 and 1 */
-    size_t threads;  /* 0 for as many as this process may use */
+    double hdi_mass;  /* between 0 and 1 */
+    size_t threads;   /* 0 for as many as this process may use */
+    Fractions levels; /* of further quantiles; they must outlive the summary */
+    bool shows_mode;  /* in the table */
 } SummaryRequest;
 
 /* Starts zeroed. It borrows from the run. */
@@ -37,6 +40,8 @@ typedef struct Summary {
     DrawKind draws;
     double weights_ess; /* of weighted draws */
     bool selected;      /* by `only` */
+    Fractions levels;
+    bool shows_mode;
     VECTOR(Variable) variables;
     Warnings warnings; /* about the draws; the facts hold those from the model and the sampler */
     Arena arena;
@@ -63,6 +68,9 @@ void summary_diagnose(Summary *summary);
 /* For summary_read: gives a variable its shares and no other figures. Returns their labels, to be freed. */
 Value *variable_share_labels(Variable *variable, const Value *labels, const double *weights, size_t count);
 /* For summary_read: puts exact figures in the place of those from the draws. */
-void variable_make_exact(Variable *variable, const ClosedForm *form, double hdi_mass);
+void variable_make_exact(Variable *variable, const ClosedForm *form, const Summary *summary);
+/* For summary_read: gives a variable that has its other figures the quantiles of these numbers. */
+void variable_find_quantiles(Variable *variable, const double *numbers, const double *weights, size_t count,
+                             Fractions levels);
 /* Such as "Beta(9, 5)". Empty if it has no named posterior. */
 Phrase variable_posterior(const Variable *variable, int digits);

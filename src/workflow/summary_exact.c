@@ -67,18 +67,26 @@ static double balance(Skewed *skewed) {
     return root;
 }
 
+/* No value if the parameters are impossible. */
+static Value make_distribution(const char *kind, double first, double second) {
+    const Argument arguments[] = {{NULL, value_real(first)}, {NULL, value_real(second)}};
+    Value distribution = NO_VALUE;
+    distribution_new(NULL, distribution_kind_named(kind), arguments, COUNT_OF(arguments), &distribution,
+                     &(Error){0});
+    return distribution;
+}
+
 static void locate(Skewed skewed, const char *kind, ColumnSummary *figures) {
-    const Argument arguments[] = {{NULL, value_real(skewed.shape)},
-                                  {NULL, value_real(skewed.other_shape ? skewed.other_shape : 1)}};
-    Error impossible;
-    distribution_new(NULL, distribution_kind_named(kind), arguments, COUNT_OF(arguments),
-                     &skewed.distribution, &impossible);
+    skewed.distribution = make_distribution(kind, skewed.shape, skewed.other_shape ? skewed.other_shape : 1);
     figures->median = quantile(&skewed, 0.5);
     interval_at(&skewed, balance(&skewed), &figures->hdi_low, &figures->hdi_high);
     value_release(skewed.distribution);
 }
 
 static void describe_beta(double alpha, double beta, double mass, ColumnSummary *figures) {
+    figures->mode = alpha > 1 && beta > 1 ? (alpha - 1) / (alpha + beta - 2)
+                    : alpha == beta       ? NAN
+                                          : (double)(alpha > beta);
     figures->mean = alpha / (alpha + beta);
     figures->sd = sqrt(alpha * beta / (alpha + beta + 1)) / (alpha + beta);
     locate((Skewed){.shape = fmin(alpha, beta), .other_shape = fmax(alpha, beta), .mass = mass}, "Beta",
@@ -93,6 +101,7 @@ static void describe_beta(double alpha, double beta, double mass, ColumnSummary 
 
 static void describe_gamma(double shape, double rate, double mass, ColumnSummary *figures) {
     locate((Skewed){.shape = shape, .mass = mass}, "Gamma", figures);
+    figures->mode = fmax(shape - 1, 0) / rate;
     figures->mean = shape / rate;
     figures->sd = sqrt(shape) / rate;
     figures->median /= rate;
@@ -102,7 +111,7 @@ static void describe_gamma(double shape, double rate, double mass, ColumnSummary
 
 static void describe_normal(double mean, double sd, double mass, ColumnSummary *figures) {
     double reach = sd * gsl_cdf_ugaussian_Qinv((1 - mass) / 2);
-    figures->mean = figures->median = mean;
+    figures->mean = figures->median = figures->mode = mean;
     figures->sd = sd;
     figures->hdi_low = mean - reach;
     figures->hdi_high = mean + reach;
@@ -113,17 +122,29 @@ static const struct Describer {
     void (*describe)(double first, double second, double mass, ColumnSummary *figures);
 } DESCRIBERS[] = {{"Beta", describe_beta}, {"Gamma", describe_gamma}, {"Normal", describe_normal}};
 
-static bool describe_distribution(Variable *variable, const ClosedForm *form, double mass) {
+static void find_quantiles(Variable *variable, const ClosedForm *form, Fractions levels) {
+    Skewed posterior = {.distribution =
+                            make_distribution(form->kind, form->parameters[0], form->parameters[1])};
+    for (size_t index = 0; index < levels.count; index++)
+        variable->quantiles[index] = quantile(&posterior, levels.items[index]);
+    value_release(posterior.distribution);
+}
+
+static bool describe_distribution(Variable *variable, const ClosedForm *form, const Summary *summary) {
+    double mass = summary->hdi_mass;
     for (size_t index = 0; index < COUNT_OF(DESCRIBERS); index++)
         if (!strcmp(form->kind, DESCRIBERS[index].kind)) {
             DESCRIBERS[index].describe(form->parameters[0], form->parameters[1], mass, &variable->figures);
             variable->figures.constant = false;
+            variable->figures.interval_count = 0;
+            if (variable->quantiles)
+                find_quantiles(variable, form, summary->levels);
             return true;
         }
     return false;
 }
 
-static void describe_table(Variable *variable, const ClosedForm *form, double mass) {
+static void describe_table(Variable *variable, const ClosedForm *form, const Summary *summary) {
     Value *labels = NEW(Value, form->count);
     double *numbers = NEW(double, form->count);
     double *weights = NEW(double, form->count);
@@ -142,7 +163,8 @@ static void describe_table(Variable *variable, const ClosedForm *form, double ma
     if (variable->types & 1U << VALUE_TEXT)
         free(variable_share_labels(variable, labels, weights, count));
     else
-        variable->figures = stats_describe(numbers, weights, count, mass);
+        variable->figures = stats_describe(numbers, weights, count, summary->hdi_mass);
+    variable_find_quantiles(variable, numbers, weights, count, summary->levels);
     variable->figures.ess_bulk = drawn.ess_bulk;
     variable->figures.ess_tail = drawn.ess_tail;
     variable->figures.rhat = drawn.rhat;
@@ -151,10 +173,10 @@ static void describe_table(Variable *variable, const ClosedForm *form, double ma
     free(weights);
 }
 
-void variable_make_exact(Variable *variable, const ClosedForm *form, double hdi_mass) {
+void variable_make_exact(Variable *variable, const ClosedForm *form, const Summary *summary) {
     if (!form->kind)
-        describe_table(variable, form, hdi_mass);
-    else if (!describe_distribution(variable, form, hdi_mass))
+        describe_table(variable, form, summary);
+    else if (!describe_distribution(variable, form, summary))
         return;
     variable->form = form;
     variable->figures.mcse = 0;

@@ -4,22 +4,52 @@
 #include <float.h>
 #include <math.h>
 
-static void append_variable(Buffer *json, const Variable *variable) {
+static void append_interval(Buffer *json, const char *before, double low, double high) {
+    buffer_format(json, "%s[", before);
+    json_append_real(json, low);
+    buffer_append_string(json, ", ");
+    json_append_real(json, high);
+    buffer_append_string(json, "]");
+}
+
+static void append_hdi(Buffer *json, const ColumnSummary *figures) {
+    if (isnan(figures->hdi_low)) {
+        json_figure(json, "hdi", NAN);
+        json_figure(json, "hdi_intervals", NAN);
+        return;
+    }
+    json_key(json, "hdi");
+    append_interval(json, "", figures->hdi_low, figures->hdi_high);
+    json_key(json, "hdi_intervals");
+    if (!figures->interval_count)
+        append_interval(json, "[", figures->hdi_low, figures->hdi_high);
+    for (size_t index = 0; index < figures->interval_count; index++)
+        append_interval(json, index ? ", " : "[", figures->intervals[index].low,
+                        figures->intervals[index].high);
+    buffer_append_string(json, "]");
+}
+
+static void append_quantiles(Buffer *json, const Variable *variable, Fractions levels) {
+    json_open(json, "quantiles");
+    for (size_t index = 0; index < levels.count; index++) {
+        Buffer level = {0};
+        buffer_append_real(&level, levels.items[index]);
+        json_figure(json, level.bytes, variable->quantiles ? variable->quantiles[index] : NAN);
+        buffer_free(&level);
+    }
+    buffer_append_string(json, "}");
+}
+
+static void append_variable(Buffer *json, const Variable *variable, Fractions levels) {
     const ColumnSummary *figures = &variable->figures;
     json_open(json, variable->quantity->name);
     json_figure(json, "mean", figures->mean);
     json_figure(json, "sd", figures->sd);
     json_figure(json, "median", figures->median);
-    json_key(json, "hdi");
-    if (isnan(figures->hdi_low)) {
-        buffer_append_string(json, "null");
-    } else {
-        buffer_append_string(json, "[");
-        json_append_real(json, figures->hdi_low);
-        buffer_append_string(json, ", ");
-        json_append_real(json, figures->hdi_high);
-        buffer_append_string(json, "]");
-    }
+    json_figure(json, "mode", figures->mode);
+    append_hdi(json, figures);
+    if (levels.count)
+        append_quantiles(json, variable, levels);
     json_figure(json, "mcse", figures->mcse);
     json_figure(json, "ess_bulk", figures->ess_bulk);
     json_figure(json, "ess_tail", figures->ess_tail);
@@ -69,6 +99,6 @@ void summary_json(Buffer *json, const Summary *summary) {
     json_warnings(json, facts->warnings, &summary->warnings);
     json_open(json, "variables");
     for (size_t index = 0; index < summary->variables.count; index++)
-        append_variable(json, &summary->variables.items[index]);
+        append_variable(json, &summary->variables.items[index], summary->levels);
     buffer_append_string(json, "}}");
 }

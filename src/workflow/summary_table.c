@@ -48,15 +48,17 @@ static double mean_error(const Variable *variable) {
 
 static void add_interval(Grid *grid, const Variable *variable) {
     const ColumnSummary *figures = &variable->figures;
-    if (!isnan(figures->hdi_low)) {
-        /* An end of the interval is some three times less certain than the mean, unless the tails are heavy.
-         */
-        double error = fmin(3 * mean_error(variable), (figures->hdi_high - figures->hdi_low) / 10);
-        error = is_whole(variable) ? fmax(error, 1) : error;
-        buffer_append_string(&grid->text, "[");
-        append_rounded(&grid->text, figures->hdi_low, error);
+    size_t count = figures->interval_count;
+    for (size_t index = 0; !isnan(figures->hdi_low) && index < (count ? count : 1); index++) {
+        double low = count ? figures->intervals[index].low : figures->hdi_low;
+        double high = count ? figures->intervals[index].high : figures->hdi_high;
+        /* An end is some three times less certain than the mean, unless the tails are heavy. */
+        double error = fmin(3 * mean_error(variable), (high - low) / (count ? 30 : 10));
+        error = is_whole(variable) ? count ? 1 : fmax(error, 1) : error;
+        buffer_append_string(&grid->text, index ? " [" : "[");
+        append_rounded(&grid->text, low, error);
         buffer_append_string(&grid->text, ", ");
-        append_rounded(&grid->text, figures->hdi_high, error);
+        append_rounded(&grid->text, high, error);
         buffer_append_string(&grid->text, "]");
     }
     grid_end_cell(grid);
@@ -74,17 +76,6 @@ static void add_diagnostics(Grid *grid, const Summary *summary, const ColumnSumm
     add_rounded(grid, figures->ess_bulk, 1);
     add_rounded(grid, figures->ess_tail, 1);
     add_rounded(grid, figures->rhat, figures->rhat < 100 ? 0.02 : 0);
-}
-
-static void add_histogram(Grid *grid, const Histogram *histogram) {
-    static const char *const BARS[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    size_t tallest = 1;
-    for (size_t bin = 0; bin < histogram->bin_count; bin++)
-        tallest = histogram->counts[bin] > tallest ? histogram->counts[bin] : tallest;
-    for (size_t bin = 0; bin < histogram->bin_count; bin++)
-        buffer_append_string(&grid->text,
-                             BARS[(histogram->counts[bin] * (COUNT_OF(BARS) - 1) + tallest - 1) / tallest]);
-    grid_end_cell(grid);
 }
 
 static void add_presence(Grid *grid, const Variable *variable) {
@@ -120,7 +111,7 @@ static void add_numbers(Grid *grid, const Summary *summary, const Variable *vari
     add_diagnostics(grid, summary, figures);
     add_presence(grid, variable);
     if (!boolean)
-        add_histogram(grid, &figures->histogram);
+        grid_histogram(grid, &figures->histogram);
     grid_skip_to(grid, POSTERIOR);
     grid_cell(grid, variable_posterior(variable, USUAL_DIGITS).text);
 }
@@ -253,6 +244,37 @@ static void print_header(FILE *stream, const Summary *summary) {
     fputc('\n', stream);
 }
 
+/* A table of its own, as its columns are the user's. */
+static void print_locations(FILE *stream, const Summary *summary, size_t width) {
+    Arena arena = {0};
+    Fractions levels = summary->levels;
+    GridColumn *columns = ARENA_NEW(&arena, GridColumn, 2 + levels.count);
+    columns[0] = (GridColumn){"", ALIGN_LEFT, 0};
+    columns[1] = (GridColumn){"mode", ALIGN_POINT, 0};
+    for (size_t index = 0; index < levels.count; index++) {
+        char heading[32];
+        snprintf(heading, sizeof heading, "%.10g%%", 100 * levels.items[index]);
+        columns[2 + index] = (GridColumn){arena_string(&arena, heading), ALIGN_POINT, 0};
+    }
+    Grid grid = {.columns = columns, .column_count = 2 + levels.count};
+    for (size_t row = 0; row < summary->variables.count; row++) {
+        const Variable *variable = &summary->variables.items[row];
+        const ColumnSummary *figures = &variable->figures;
+        if (isnan(figures->median))
+            continue;
+        double error = is_whole(variable)
+                           ? 1
+                           : fmin(3 * mean_error(variable), (figures->hdi_high - figures->hdi_low) / 100);
+        grid_cell(&grid, variable->quantity->name);
+        add_rounded(&grid, summary->shows_mode ? figures->mode : NAN, error);
+        for (size_t index = 0; index < levels.count; index++)
+            add_rounded(&grid, variable->quantiles ? variable->quantiles[index] : NAN, error);
+    }
+    fputc('\n', stream);
+    grid_print(stream, &grid, width);
+    arena_free(&arena);
+}
+
 void summary_tabulate(SummaryTable *table, const Summary *summary) {
     snprintf(table->interval, sizeof table->interval, "%.10g%% HDI", 100 * summary->hdi_mass);
     const GridColumn columns[COLUMN_COUNT] = {
@@ -280,6 +302,8 @@ void summary_print(FILE *stream, const Summary *summary, size_t width) {
     const char *folded = table.folded;
     print_header(stream, summary);
     grid_print(stream, &table.grid, width);
+    if (summary->shows_mode || summary->levels.count)
+        print_locations(stream, summary, width);
     if (!summary->variables.count)
         fputs(summary->facts->total_draws ? "The model has no random choices and no `pure` value.\n"
                                           : "There are no draws.\n",

@@ -80,13 +80,6 @@ static bool load_pick(StoredDraw *stored, size_t pick, Error *error) {
     return stored_draw_load(stored, chain, pick, error);
 }
 
-static bool walk_from_start(Session *session, Handler *handler, Error *error) {
-    Walker walker = walker_start(&session->world);
-    bool walked = session_run(session, &walker, handler, error);
-    walker_free(&walker);
-    return walked;
-}
-
 typedef struct Survey {
     Handler handler;
     Replay replay;
@@ -108,7 +101,7 @@ bool terms_survey(Project *project, Run *run, size_t pick, SiteListener *listen,
     session_open(&session, &project->problem, NULL);
     Lookup lookup = lookup_open(&stored.choices, &session.world.addresses);
     Survey survey = {{survey_handle}, replay_handler(&lookup, NULL), &session.world, listen, context};
-    bool walked = load_pick(&stored, pick, error) && walk_from_start(&session, &survey.handler, error);
+    bool walked = load_pick(&stored, pick, error) && session_walk(&session, &survey.handler, error);
     lookup_close(&lookup);
     session_close(&session);
     stored_draw_close(&stored);
@@ -122,23 +115,53 @@ static void append_names(Buffer *path, const Address *address) {
         buffer_format(path, "%s.", address->text->bytes);
 }
 
-bool terms_list_names(const char *list, const Address *address) {
+Strings terms_split_names(Arena *arena, Strings lists) {
+    Words names = {0};
+    for (size_t index = 0; index < lists.count; index++) {
+        char *rest = arena_string(arena, lists.items[index]);
+        const char *separators = strchr(rest, '[') ? "" : ", ";
+        for (char *name = strsep(&rest, separators); name; name = strsep(&rest, separators))
+            if (*name)
+                VECTOR_PUSH(names, name);
+    }
+    Strings split = {arena_copy(arena, names.items, names.count, sizeof *names.items), names.count};
+    free(names.items);
+    return split;
+}
+
+static bool is_named(const char *name, const Address *address) {
     Buffer path = {0};
     Buffer wanted = {0};
-    address_format(&path, address);
-    bool found = !strcmp(path.bytes, list);
-    buffer_truncate(&path, 0);
-    buffer_append_string(&path, ".");
-    append_names(&path, address);
-    for (size_t length = 0; !found && *list; list += length + (list[length] != '\0')) {
-        length = strcspn(list, ", ");
-        buffer_truncate(&wanted, 0);
-        buffer_format(&wanted, ".%.*s.", (int)length, list);
-        found = strstr(path.bytes, wanted.bytes);
+    if (strchr(name, '[')) {
+        address_format(&path, address);
+    } else {
+        buffer_format(&wanted, ".%s.", name);
+        buffer_append_string(&path, ".");
+        append_names(&path, address);
     }
+    bool found = wanted.length ? strstr(path.bytes, wanted.bytes) != NULL : !strcmp(path.bytes, name);
     buffer_free(&path);
     buffer_free(&wanted);
     return found;
+}
+
+bool terms_names_select(Strings names, const Address *address, bool *matched) {
+    bool any = false;
+    for (size_t index = 0; index < names.count; index++) {
+        bool named = is_named(names.items[index], address);
+        any |= named;
+        if (named && matched)
+            matched[index] = true;
+    }
+    return any;
+}
+
+void terms_warn_of_fit(Warnings *warnings, const Warnings *of_fit) {
+    Error warning;
+    error_set(&warning, NO_SPAN, "the fit has warnings of its own, and these figures rest on its draws");
+    error_hint(&warning, "`prob summary` shows them");
+    if (of_fit->count)
+        VECTOR_PUSH(*warnings, warning);
 }
 
 static void note_input(void *context, const Address *address, Value scalar) {
@@ -235,7 +258,7 @@ static bool desk_walk(Desk *desk, const Value *values, Error *error) {
         desk->sums[term] = real_number(NAN);
         desk->met[term] = false;
     }
-    return walk_from_start(&desk->session, &desk->handler, error);
+    return session_walk(&desk->session, &desk->handler, error);
 }
 
 /* Any fault that stops this is one that the walker finds again. */

@@ -28,5 +28,10 @@ typedef void SiteListener(void *context, World *world, const Site *site);
 /* Walks the draw at one position, and shows each site to `listen`. */
 bool terms_survey(Project *project, Run *run, size_t pick, SiteListener *listen, void *context, Error *error);
 
-/* Whether `list` has this address, or a name in it such as `y` or `school.y`. Commas part a list's names. */
-bool terms_list_names(const char *list, const Address *address);
+/* Parts lists such as `a,b`. */
+Strings terms_split_names(Arena *arena, Strings lists);
+/* Whether any name is this address, or a part of it such as `y` or `school.y`. It marks those that are in
+ * `matched`, unless that is NULL. */
+bool terms_names_select(Strings names, const Address *address, bool *matched);
+/* Adds a warning if the fit's summary has any. */
+void terms_warn_of_fit(Warnings *warnings, const Warnings *of_fit);
