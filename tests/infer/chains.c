@@ -188,3 +188,11 @@ Test(chains, an_error_in_a_branch_stops_nuts_once_the_branch_is_taken) {
     chain->free(chain);
     trial_close(&run);
 }
+
+/* P(n) is 6 / ((n + 6)(n + 7)) before, so a redraw often recurses very deep. Given n < 2, P(n = 0) is 4 / 7.
+ */
+Test(chains, a_heavy_tailed_recursion_is_cut_short_without_bias) {
+    expect_mean("fn count(p) { sample stop ~ Bernoulli(p); pure if stop then 0 else 1 + count(p) }\n"
+                "sample p ~ Beta(1, 6)\nlet n = count(p)\ncondition n < 2\npure n == 0",
+                METHOD_MH, 20000, 4.0 / 7, 0.02);
+}

@@ -10,6 +10,8 @@ static const double REFRESH_SHARE = 0.15;
  */
 static const double SCATTER_SHARE = 0.3;
 
+static const double LONG_RUN = 1000; /* choices */
+
 typedef struct Retrace {
     Chooser chooser;
     Mover *mover;
@@ -146,22 +148,37 @@ static size_t pick_choice(const Mover *mover, Random *random) {
                         mover->favoured && random_bits(random) & 1 ? count_favoured(mover, count) : count);
 }
 
+/* A heavy-tailed prior now and then proposes a run that is far too long to make. So the move is accepted in
+   two stages, of which the first has the ratio bulk(before) / bulk(after), and is drawn before the run
+   starts. */
+static double bulk(size_t choice_count) {
+    return fmax((double)choice_count, LONG_RUN);
+}
+
+static size_t longest_allowed(const Mover *mover, RandomKey key) {
+    key.update = ~key.update;
+    Random random = random_stream(key);
+    return (size_t)fmin(bulk(mover->current.choices.count) / random_uniform(&random), SITE_LIMIT);
+}
+
 static bool weigh(Mover *mover, Retrace *retrace, Move *move, Error *error) {
     const Trace *current = &mover->current;
     Trace *proposed = &mover->proposed;
     retrace->chooser.weights = current->choices.items[retrace->changed].weights;
     retrace->chooser.weight_limit = mover->weight_limit;
+    retrace->chooser.choice_limit = longest_allowed(mover, retrace->key) + 1 - retrace->changed;
     bool ran = trace_run(proposed, mover->session, &current->choices.items[retrace->changed].before,
                          &retrace->chooser, error);
     move->rejected_as_invalid = !ran && error->kind == ERROR_REJECTED;
     move->log_prior_change = retrace->log_prior_change;
-    if (!ran || proposed->violations) {
+    if (!ran || proposed->violations || proposed->choices.count == retrace->chooser.choice_limit) {
         retrace->log_ratio = -INFINITY;
         move->log_likelihood_change = isfinite(move->log_prior_change) ? -INFINITY : 0;
     } else {
         double picking =
             log(chance_of_picking(mover, retrace->changed, retrace->changed + proposed->choices.count) /
                 chance_of_picking(mover, retrace->changed, current->choices.count));
+        picking -= log(bulk(current->choices.count) / bulk(retrace->changed + proposed->choices.count));
         move->log_likelihood_change =
             trace_log_likelihood_from(proposed, 0) - trace_log_likelihood_from(current, retrace->changed);
         move->log_correction += picking;
