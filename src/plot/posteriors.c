@@ -185,24 +185,29 @@ static void add_heights(const Update *update, const char *label, Mark mark, Ink 
         curve_add(curve, mesh_place(update->mesh, place), heights[place] <= ceiling ? heights[place] : NAN);
 }
 
-/* Digits enough to tell the ends of the interval apart. */
-static void add_interval(const Update *update) {
-    const ColumnSummary *figures = &update->variable->figures;
-    if (!isfinite(figures->hdi_low) || !isfinite(figures->hdi_high))
-        return;
-    double size = fmax(fabs(figures->hdi_low), fabs(figures->hdi_high));
-    double spread = size / (figures->hdi_high - figures->hdi_low);
+/* With digits enough to tell its ends apart. */
+static void add_interval(const Update *update, const char *lead, double low, double high) {
+    double size = fmax(fabs(low), fabs(high));
+    double spread = size / (high - low);
     int digits =
         update->mesh.whole
             ? 15
             : (int)fmin(fmax(ceil(log10(spread)) + 2, size < 1e6 ? fmax(ceil(log10(size)), 3) : 3), 15);
-    const char *label =
-        plot_text(update->plot, "%.10g%% HDI %.*g to %.*g", 100 * update->study->summary.hdi_mass, digits,
-                  figures->hdi_low, digits, figures->hdi_high);
+    const char *label = plot_text(update->plot, "%s %.*g to %.*g", lead, digits, low, digits, high);
     Curve *curve = plot_add_curve(update->plot, label, MARK_SPANS, INK_DATA, WEIGHT_BOLD);
     double overhang = update->mesh.whole ? 0.4 : 0;
-    curve_add(curve, figures->hdi_low - overhang, 0);
-    curve_add(curve, figures->hdi_high + overhang, 0);
+    curve_add(curve, low - overhang, 0);
+    curve_add(curve, high + overhang, 0);
+}
+
+static void add_hdi(const Update *update) {
+    const ColumnSummary *figures = &update->variable->figures;
+    const char *name = plot_text(update->plot, "%.10g%% HDI", 100 * update->study->summary.hdi_mass);
+    for (size_t index = 0; index < figures->interval_count; index++)
+        add_interval(update, index ? "and" : name, figures->intervals[index].low,
+                     figures->intervals[index].high);
+    if (!figures->interval_count && isfinite(figures->hdi_low) && isfinite(figures->hdi_high))
+        add_interval(update, name, figures->hdi_low, figures->hdi_high);
 }
 
 static void describe_density(Update *update) {
@@ -229,7 +234,7 @@ static void describe_density(Update *update) {
     add_heights(update, study_subject(update->study), MARK_AREA, INK_FIT, update->posteriors);
     add_heights(update, "likelihood (scaled)", MARK_CROSSES, INK_LIKELIHOOD, update->likelihoods);
     add_heights(update, improper ? "prior (improper)" : "prior", MARK_DOTS, INK_PRIOR, update->priors);
-    add_interval(update);
+    add_hdi(update);
 }
 
 static bool describe_numbers(Update *update, Error *error) {

@@ -174,6 +174,18 @@ Test(descriptions, a_curve_has_a_fan_though_its_name_selects_other_choices) {
     scene_close(&scene);
 }
 
+Test(descriptions, each_peak_has_its_own_interval) {
+    Scene scene;
+    const char *model = "sample c ~ Bernoulli(0.5)\nsample e ~ Normal(0, 1)\npure {x: 20 * c + e}\n";
+    const Plot *plot = scene_open(&scene, model, "", describe_posteriors, "x");
+    const Curve *intervals[] = {curve_of(plot, "94% HDI"), curve_of(plot, "and")};
+    for (size_t peak = 0; peak < COUNT_OF(intervals); peak++) {
+        cr_expect_float_eq(intervals[peak]->points.items[0].x, 20 * (double)peak - 1.88, 0.35);
+        cr_expect_float_eq(intervals[peak]->points.items[1].x, 20 * (double)peak + 1.88, 0.35);
+    }
+    scene_close(&scene);
+}
+
 Test(descriptions, ticks_stay_apart_at_any_scale) {
     const Axis axes[] = {{0, 1, false},
                          {1e9, 1e9 + 1, false},
