@@ -105,6 +105,10 @@ static void lay_mesh(Update *update) {
     double width = figures->hdi_high > figures->hdi_low ? figures->hdi_high - figures->hdi_low : INFINITY;
     double low = fmax(sample_quantile(&update->posterior, TAIL), figures->hdi_low - width);
     double high = fmin(sample_quantile(&update->posterior, 1 - TAIL), figures->hdi_high + width);
+    if (figures->interval_count) {
+        low = fmin(low, figures->intervals[0].low);
+        high = fmax(high, figures->intervals[figures->interval_count - 1].high);
+    }
     if (low >= high) {
         low = sample_quantile(&update->posterior, 0);
         high = sample_quantile(&update->posterior, 1);
