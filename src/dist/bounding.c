@@ -203,6 +203,11 @@ const DistributionKind KIND_TRUNCATED = {
     .scalar = {.support = truncated_support, truncated_density, truncated_tail, truncated_draw},
 };
 
+bool distribution_has_flags(const Distribution *distribution) {
+    return distribution_argument(distribution, "right").type ||
+           distribution_argument(distribution, "left").type;
+}
+
 static void describe_censored(const Distribution *self, Event *event) {
     describe_inner(self, event);
     event->has_atoms |= !event->discrete &&

@@ -69,6 +69,8 @@ typedef struct Event {
 } Event;
 
 Event distribution_event(const Distribution *distribution);
+/* Censored by `right:` or `left:`, which its density heeds and its draws do not. */
+bool distribution_has_flags(const Distribution *distribution);
 
 /* The rest take no batch. */
 

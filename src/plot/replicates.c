@@ -56,8 +56,7 @@ static void note_datum(void *context, const Address *address, Value scalar) {
     Observed *outcome = &survey->outcomes.items[name->id];
     const Distribution *distribution = walk->site->distribution;
     Event event = distribution_event(distribution);
-    outcome->censored |=
-        distribution_argument(distribution, "right").type || distribution_argument(distribution, "left").type;
+    outcome->censored |= distribution_has_flags(distribution);
     outcome->whole &= event.discrete;
     outcome->boolean &=
         outcome->whole && !event.rank && distribution_outcome(distribution, 0).type == VALUE_BOOLEAN;

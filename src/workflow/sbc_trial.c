@@ -30,6 +30,10 @@ static bool simulate_site(Handler *self, const Site *site, Value *reply, Error *
         error_set(error, NO_SPAN, "data cannot be simulated from a model that has a `factor`");
         return error_hint(error, "write it as an `observe` under a distribution");
     }
+    if (site->kind == SITE_OBSERVE && distribution_has_flags(site->distribution)) {
+        error_set(error, NO_SPAN, "data cannot be simulated where flags say which values are censored");
+        return error_hint(error, "say where watching stops instead, as in `Censored(D, upper: limit)`");
+    }
     if (site->kind == SITE_CONDITION && value_to_double(site->value) == 0) {
         error_set(error, NO_SPAN, "this condition fails");
         return error_mark(error, ERROR_REJECTED);

@@ -59,6 +59,20 @@ Test(loo, only_chooses_among_observed_variables) {
     shell_close(&shell);
 }
 
+Test(sbc, censoring_is_simulated_from_bounds_and_not_from_flags) {
+    Shell shell = shell_open();
+    shell_write(&shell, "flags.prob",
+                "data t = [1, 2]\nsample rate ~ Gamma(2, 2)\n"
+                "observe t ~ Censored(Exponential(rate), right: [false, true])\n");
+    shell_write(&shell, "bound.prob",
+                "data t = [1, 2]\nsample rate ~ Gamma(2, 2)\n"
+                "observe t ~ Censored(Exponential(rate), upper: 2)\n");
+    shell_succeed(&shell, "prob sbc bound.prob --simulations 50 --seed 1 | grep 'No fault'");
+    static const Refusal REFUSALS[] = {{"sbc flags.prob", "censored"}};
+    expect_refusals(&shell, 1, REFUSALS, COUNT_OF(REFUSALS));
+    shell_close(&shell);
+}
+
 Test(compare, ranks_fits_of_the_same_values_only) {
     Shell shell = open_with_fit(MEAN_MODEL, "--set at=9 --set sd=0.1");
     shell_succeed(&shell, "prob run m.prob --seed 1 && prob run m.prob --set 'y=[1.3, 0.7, 2.1, 0.5, 1.5]' "
