@@ -27,7 +27,7 @@ static const Plot *scene_open(Scene *scene, const char *model, const char *optio
     scene->store = store_open(path, STORE_READ, &error);
     cr_assert(scene->store, "%s", error.message);
     scene->run = run_open(scene->store, RUN_LATEST, &error);
-    StudyRequest request = {.summary = {{&only, only != NULL}, 0.94, 1}};
+    StudyRequest request = {.summary = {.only = {&only, only != NULL}, .hdi_mass = 0.94, .threads = 1}};
     cr_assert(scene->run && project_open_run(&scene->project, scene->run, NULL, &error) &&
                   study_open(&scene->study, &scene->project, scene->run, &request, &error) &&
                   describe(&scene->plots, &scene->study, &error),
