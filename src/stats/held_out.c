@@ -1,6 +1,7 @@
 /* Leave-one-out figures (Vehtari, Gelman and Gabry 2017) from a stream of draws, and their stacking. */
 #include "stats/psis.h"
 
+#include <float.h>
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -35,20 +36,26 @@ static void shed(HeldOut *row) {
 
 void held_out_add(HeldOut *row, const double *log_likelihoods, size_t count, size_t stride) {
     row->draws += count;
+    double reach =
+        exp(-row->peak - row->cutoff); /* a weight is this over the likelihood, which saves an exp */
     for (size_t draw = 0; draw < count; draw++) {
         double log_likelihood = log_likelihoods[draw * stride];
         if (log_likelihood > row->peak) {
             row->mass *= exp(row->peak - log_likelihood);
             row->peak = log_likelihood;
+            reach = exp(-row->peak - row->cutoff);
         }
-        row->mass += exp(log_likelihood - row->peak);
+        double likelihood = exp(log_likelihood - row->peak);
+        row->mass += likelihood;
         if (-log_likelihood <= row->cutoff) {
-            row->body += exp(-log_likelihood - row->cutoff);
+            row->body += reach >= DBL_MIN ? reach / likelihood : exp(-log_likelihood - row->cutoff);
             continue;
         }
         row->ratios[row->count++] = -log_likelihood;
-        if (row->count == room_for(row->tail))
+        if (row->count == room_for(row->tail)) {
             shed(row);
+            reach = exp(-row->peak - row->cutoff);
+        }
     }
 }
 

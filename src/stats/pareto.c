@@ -8,11 +8,21 @@
 
 enum { SHORTEST_TAIL = 5, FEWEST_GRID_POINTS = 30, PRIOR_DRAWS = 10 };
 
+static const double FAR_FROM_ONE = 1e200;
+
+/* A mean of logs, taken as the log of a product for as long as that stays in range. */
 static double shape_at(const double *excesses, size_t count, double theta) {
     double total = 0;
-    for (size_t index = 0; index < count; index++)
-        total += log1p(-theta * excesses[index]);
-    return total / (double)count;
+    double product = 1;
+    for (size_t index = 0; index < count; index++) {
+        double factor = 1 - theta * excesses[index];
+        if (!(product * factor > 1 / FAR_FROM_ONE && product * factor < FAR_FROM_ONE)) {
+            total += log(product);
+            product = 1;
+        }
+        product *= factor;
+    }
+    return (total + log(product)) / (double)count;
 }
 
 /* Averages theta = -shape / scale over a grid, by its profile likelihood. The excesses are sorted. */
