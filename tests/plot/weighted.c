@@ -1,5 +1,5 @@
-/* The curves behind `:plot`. */
-#include "plot/plot.h"
+/* Plots of weighted runs. */
+#include "plot/study.h"
 #include "workflow/fit.h"
 #include "workflow/project.h"
 
@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* A filter draws its last step from the prior, so only the weights move it from 0.5 to 0.75. */
-Test(update, draws_count_by_their_weights) {
+Test(weighted, draws_count_by_their_weights) {
     Project project = {0};
     Error error = {0};
     ProjectRequest request = {.path = "model",
@@ -35,11 +35,19 @@ Test(update, draws_count_by_their_weights) {
     for (size_t draw = 1; draw < count; draw++)
         weighted |= statistics[draw].log_weight != statistics[0].log_weight;
     cr_expect(weighted);
-    Plot plot = {0};
-    cr_assert(plot_update(&plot, &project.problem, run, "a[2]", &error), "%s", error.message);
-    cr_assert_eq(plot.curves.items[0].points.count, 2);
-    cr_expect_float_eq(plot.curves.items[0].points.items[1].y, 0.75, 2 / sqrt((double)count));
-    plot_free(&plot);
+    StudyRequest wanted = {.summary = {.only = {&(const char *){"a[2]"}, 1}, .hdi_mass = 0.94}};
+    Study study;
+    Plots plots = {0};
+    cr_assert(study_open(&study, &project, run, &wanted, &error) &&
+                  describe_posteriors(&plots, &study, &error),
+              "%s", error.message);
+    const Plot *plot = plots.plots.items;
+    const Curve *posterior = plot->curves.items;
+    cr_assert_eq(posterior->points.count, 4);
+    size_t row = plot->rows.items[0][0] == 't' ? 0 : 1; /* of true */
+    cr_expect_float_eq(posterior->points.items[2 * row + 1].x, 0.75, 2 / sqrt((double)count));
+    plots_free(&plots);
+    study_close(&study);
     free(statistics);
     free(warnings.items);
     run_close(run);
