@@ -193,7 +193,7 @@ bool prepare_nuts(Sampler *sampler, Warnings *warnings, Error *error) {
 
 bool prepare_gibbs(Sampler *sampler, Warnings *warnings, Error *error) {
     if (fit_steps(sampler, TREAT_BY_NUTS, error))
-        return accept_steps(sampler, warnings, error);
+        return accept_steps(sampler, warnings, error) && sampler_recentre(sampler, error);
     return explain_refusal("`gibbs` needs a fixed set of choices", "`--method mh`, which fits any program",
                            error);
 }
@@ -257,7 +257,7 @@ bool prepare_automatic(Sampler *sampler, Warnings *warnings, Error *error) {
     settle(sampler, METHOD_GIBBS, error->message, error->span);
     if (network_of(sampler) && !suits_the_walker(network_of(sampler)) &&
         fit_steps(sampler, TREAT_BY_NUTS, error))
-        return accept_steps(sampler, warnings, error);
+        return accept_steps(sampler, warnings, error) && sampler_recentre(sampler, error);
     sampler->settings.method = METHOD_MH;
     return prepare_metropolis(sampler, warnings, error);
 }

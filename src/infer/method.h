@@ -73,5 +73,5 @@ void enumeration_free(Enumeration *enumeration);
 
 /* pilot.c: stages the recording again, in better coordinates if it has a hierarchy that needs them. */
 bool sampler_recentre(Sampler *sampler, Error *error);
-/* Of NUTS, in a chain from staged_chain. */
+/* The plan's inputs after a step of a chain from staged_chain. */
 const double *staged_chain_position(const Chain *chain);

@@ -36,6 +36,7 @@ typedef struct Pilot {
     size_t count;
     size_t *inputs; /* of the plan, by coordinate */
     size_t first_output;
+    size_t input_count; /* with those of stepped choices, which a probe holds still */
     Reading *readings;
     double *crossed; /* the mean curvature between each two candidates; NULL if they are too many */
     const double
@@ -105,7 +106,7 @@ static size_t site_end(const Pilot *pilot, size_t first) {
 
 /* Both gradients, then the outputs, into the `side` half of each buffer. False if they are not finite. */
 static bool evaluate(Pilot *pilot, const double *position, size_t side) {
-    size_t dimension = pilot->staged->dimension;
+    size_t dimension = pilot->input_count;
     double *gradients = pilot->gradients + 2 * side * dimension;
     for (size_t input = 0; input < dimension; input++)
         pilot->shifted[input] = pilot->plain[input] + (position[input] - pilot->position[input]);
@@ -117,7 +118,7 @@ static bool evaluate(Pilot *pilot, const double *position, size_t side) {
 
 /* Random signs make the curvature between two elements average out. */
 static void probe_site(Pilot *pilot, const double *position, size_t first, size_t end, Random *random) {
-    size_t dimension = pilot->staged->dimension;
+    size_t dimension = pilot->input_count;
     const double *before = pilot->outputs + pilot->first_output;
     const double *after = before + pilot->first_output + 2 * pilot->count;
     for (size_t input = 0; input < dimension; input++)
@@ -149,7 +150,7 @@ static void probe_site(Pilot *pilot, const double *position, size_t first, size_
 
 /* Follows `evaluate` at the position. */
 static void probe_pairs(Pilot *pilot) {
-    size_t dimension = pilot->staged->dimension;
+    size_t dimension = pilot->input_count;
     double *after = pilot->gradients + 2 * dimension;
     memcpy(pilot->nudged, pilot->position, dimension * sizeof(double));
     for (size_t row = 0; row < pilot->count; row++) {
@@ -176,7 +177,7 @@ static bool read_position(Pilot *pilot, Chain *chain, Error *error) {
     if (!chain->draw(chain, &draw, error))
         return false;
     pilot->plain = staged_chain_position(chain);
-    memcpy(pilot->position, pilot->plain, pilot->staged->dimension * sizeof(double));
+    memcpy(pilot->position, pilot->plain, pilot->input_count * sizeof(double));
     for (size_t index = 0, quantity = 0; index < recording->centring.candidates.count; index++) {
         const Candidate *candidate = &recording->centring.candidates.items[index];
         if (!candidate->element || pilot->inputs[candidate->coordinate] == SIZE_MAX)
@@ -293,7 +294,7 @@ static bool learn_pulls(Sampler *sampler, Pilot *pilot, Pull *pulls, bool *chang
     Plan *plan = plan_likelihood(sampler, pilot, pulls, error);
     if (!plan)
         return false;
-    size_t dimension = sampler->staged->dimension;
+    size_t dimension = pilot->input_count = plan_facts(plan).input_count;
     pilot->staged = sampler->staged;
     pilot->whole = evaluator_new(sampler->staged->plan);
     pilot->likelihood = evaluator_new(plan);
@@ -336,7 +337,8 @@ static bool restage(Sampler *sampler, Error *error) {
 
 bool sampler_recentre(Sampler *sampler, Error *error) {
     const Centring *centring = &sampler->recording->centring;
-    if (!centring->candidates.count || !(sampler_passes(sampler) & PASS_RECENTRE))
+    if (!centring->candidates.count || !sampler->staged || !sampler->staged->dimension ||
+        !(sampler_passes(sampler) & PASS_RECENTRE))
         return true;
     Pull *pulls = sampler->pulls = NEW(Pull, centring->coordinate_count);
     Pilot pilot = {.inputs = find_inputs(sampler->recording),

@@ -202,7 +202,8 @@ static Chain *open_chain(const Sampler *sampler, size_t index, uint64_t scout, C
 }
 
 const double *staged_chain_position(const Chain *chain) {
-    return nuts_position(CONTAINER_OF(chain, StagedChain, chain)->nuts);
+    const StagedChain *self = CONTAINER_OF(chain, StagedChain, chain);
+    return self->stance.staged->stepped.count ? self->stance.inputs : nuts_position(self->nuts);
 }
 
 static double height_of(const Chain *chain) {

@@ -178,3 +178,9 @@ Test(centring, the_pilot_reads_the_posterior) {
     cr_expect_float_eq(pull->target, 0.3 * 199, 2);
     trial_close(&trial);
 }
+
+Test(centring, gibbs_reaches_the_neck_too) {
+    expect_mean("sample k ~ Poisson(2)\nsample s ~ LogNormal(-4, 2)\nsample x[0..3] ~ Normal(0, s)\nfactor "
+                "1e-9 * tanh(k + sum(x))\npure log(s) < -6",
+                METHOD_GIBBS, 4000, 0.15865525393145707, 0.012);
+}
