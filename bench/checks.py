@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import Bench, Figure, Skipped, one_core
+from bench.harness import Bench, Figure, Skipped, pinned
 from bench.simulate import grouped_rows
 from bench.spellings import LIKELIHOODS, SPELLINGS
 
@@ -33,7 +33,7 @@ def measure(bench: Bench) -> Iterator[Figure | Skipped]:
         model = bench.write_model("groups", source, grouped_rows(groups, rows))
         fit = f"fit{rows}"
         bench.run(bench.command(f"run {model} --seed 1 --store {fit}"))
-        with one_core():
+        with pinned(1):
             seconds, output = min(bench.timed(bench.command(f"loo {fit} --json")) for _ in range(3))
             yield Figure(f"loo on one core, {rows:,} rows and 4,000 draws", 1000 * seconds, "ms")
             yield from against_arviz(bench, fit, seconds, output)

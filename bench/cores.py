@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bench import simulate
-from bench.harness import Bench, Figure, Skipped
+from bench.harness import Bench, Figure, Skipped, pinned
 from bench.race import OWN_MODELS
 
 # Few parameters and many rows, many parameters, and a recurrence.
@@ -22,8 +22,10 @@ def measure(bench: Bench) -> Iterator[Figure | Skipped]:
         data = simulate.write(name, bench.folder)
         run = [*bench.command("run --seed 1 --store cores --data"), data, OWN_MODELS / name / f"{name}.prob"]
         draws = 1000
-        while bench.race([[*run, "--draws", str(draws), "--threads", "1"]], 1, "cores")[0] < 1:
-            draws *= 2
-        commands = [[*run, "--draws", str(draws), "--threads", threads] for threads in ("1", "2")]
-        one, two = bench.race(commands, 3, "cores")
+        with pinned(1):
+            while bench.race([[*run, "--draws", str(draws)]], 1, "cores")[0] < 1:
+                draws *= 2
+            [one] = bench.race([[*run, "--draws", str(draws)]], 3, "cores")
+        with pinned(2):
+            [two] = bench.race([[*run, "--draws", str(draws)]], 3, "cores")
         yield Figure(f"{name}, 4 x {draws:,} draws ({one:.2f} s on one core)", one / two, "x", least=1.8)

@@ -116,10 +116,10 @@ class Bench:
 
 
 @contextmanager
-def one_core() -> Iterator[None]:
-    """Commands that start inside share one core."""
+def pinned(count: int) -> Iterator[None]:
+    """Commands that start inside share this many cores."""
     allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(allowed)})
+    os.sched_setaffinity(0, sorted(allowed)[-count:])
     try:
         yield
     finally:

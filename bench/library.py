@@ -5,7 +5,7 @@ import math
 import random
 from collections.abc import Iterator
 
-from bench.harness import Bench, Figure, one_core
+from bench.harness import Bench, Figure, pinned
 
 ROWS, GROUPS = 400, 25
 INPUTS = "data group, x, y, counts\nsample tau ~ HalfNormal(1)\nsample sigma ~ HalfNormal(1)\n"
@@ -74,7 +74,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     for name, sources in PAIRS.items():
         models = [bench.write_model(f"side{side}", INPUTS + text, data) for side, text in enumerate(sources)]
         commands = [bench.command(f"run {model} --seed 1 --no-store --json") for model in models]
-        with one_core():
+        with pinned(1):
             library, written = bench.race(commands, 3)
         gradients = [json.loads(bench.run(command))["gradients"] for command in commands]
         yield Figure(f"{name}, written out ({gradients[1]:,} gradients)", written, "s")

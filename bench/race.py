@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench import simulate
-from bench.harness import NO_CMDSTAN, Bench, Figure, Options, Skipped, cmdstan_tool, one_core
+from bench.harness import NO_CMDSTAN, Bench, Figure, Options, Skipped, cmdstan_tool, pinned
 from bench.samplers import PEERS, Model, Run, UnavailableError, peer_runs, run_prob
 
 OWN_MODELS = Path(__file__).resolve().parent / "models"
@@ -153,7 +153,7 @@ def measure(bench: Bench) -> Iterator[Figure | Skipped]:
         yield Skipped("every race", NO_CMDSTAN)
         return
     results: list[Result] = []
-    with one_core():
+    with pinned(1):
         for folder in folders(bench.options):
             own = folder.parent == OWN_MODELS
             data = simulate.write(folder.name, bench.folder) if own else folder / "data.json"

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from bench.harness import Bench, Figure, one_core
+from bench.harness import Bench, Figure, pinned
 from bench.simulate import grouped_rows, write_csv
 
 PRIORS = """sample mu ~ Normal(0, 5)
@@ -42,7 +42,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
             model = bench.write_model(f"spelling{index}", source.format(y=column, D=distribution), {})
             data = "rows=rows.csv" if source.startswith("data rows") else "rows.csv"
             commands.append(bench.command(f"run {model} --data {data} --seed 1 --store spelling --json"))
-        with one_core():
+        with pinned(1):
             times = bench.race(commands, 3, "spelling")
         yield Figure(f"{likelihood}, 50 groups in 3,000 rows, the fastest spelling", min(times), "s")
         for name, command, seconds in zip(SPELLINGS, commands, times, strict=True):

@@ -12,7 +12,10 @@ static size_t allowed_cores(void) {
 
 void threads_run(size_t wanted, size_t useful, void *(*work)(void *context), void *context) {
     size_t count = wanted ? wanted : allowed_cores();
-    count = count < useful ? count : useful;
+    /* A few long tasks of unequal length end sooner if they all run at once, and the system shares out the
+     * cores. */
+    if (useful < count || (!wanted && count > 1 && useful <= 2 * count))
+        count = useful;
     pthread_t *others = NEW(pthread_t, count);
     size_t started = 0;
     while (started + 1 < count && !pthread_create(&others[started], NULL, work, context))

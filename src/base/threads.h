@@ -4,6 +4,6 @@
 #include <stddef.h>
 
 /* Calls `work` once on each of `wanted` threads, this one included, and waits for all. A `wanted` of 0 stands
-   for the cores that this process may use. There are at most `useful` threads, and fewer if the system has no
-   more, so each call must take tasks until none is left. */
+   for the cores that this process may use, or up to twice as many. There are at most `useful` threads, and
+   fewer if the system has no more, so each call must take tasks until none is left. */
 void threads_run(size_t wanted, size_t useful, void *(*work)(void *context), void *context);
