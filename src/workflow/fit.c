@@ -235,9 +235,9 @@ Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {
     buffer_format(
         &remark, "%" PRIu64 " of the draws of run %" PRId64 " diverged, so this run takes more careful steps",
         facts->divergences, facts->number);
-    run_close(run);
     warnings->count = earlier_warnings;
-    run = fit_once(store, &careful, remark.bytes, warnings, error);
+    Run *second = fit_once(store, &careful, remark.bytes, warnings, error);
+    run_close(run); /* only now, since the settings borrow its texts */
     buffer_free(&remark);
-    return run;
+    return second;
 }
