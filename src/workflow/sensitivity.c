@@ -121,8 +121,12 @@ static void add_quantity(Sensitivity *sensitivity, Job *job, const char *name, c
     VECTOR_PUSH(sensitivity->quantities, found);
 }
 
-static bool add_quantities(Sensitivity *sensitivity, Job *job, Run *run, const Summary *summary,
+static bool add_quantities(Sensitivity *sensitivity, Job *job, Run *run, const Summary *summary, bool named,
                            Error *error) {
+    /* The threshold is made for continuous quantities. A rare truth moves far more, whatever the prior. */
+    bool skips_truths = false;
+    for (size_t index = 0; !named && index < summary->variables.count; index++)
+        skips_truths |= summary->variables.items[index].types >> VALUE_REAL & 1;
     find_weights(job, PRIOR);
     find_weights(job, LIKELIHOOD);
     job->order = ARENA_NEW(&job->arena, size_t, job->draws);
@@ -137,7 +141,8 @@ static bool add_quantities(Sensitivity *sensitivity, Job *job, Run *run, const S
         Column column;
         if (!run_column(run, position, &column, error))
             return false;
-        add_quantity(sensitivity, job, quantity->name, &column);
+        if (!skips_truths || !(column.types >> VALUE_BOOLEAN & 1))
+            add_quantity(sensitivity, job, quantity->name, &column);
         index++;
     }
     return true;
@@ -159,7 +164,7 @@ bool sensitivity_compute(Sensitivity *sensitivity, Project *project, Run *run,
                      &(SummaryRequest){.only = request->only, .hdi_mass = 0.5, .threads = request->threads},
                      error) &&
         terms_evaluate(project, run, job.picks, &terms, error) &&
-        add_quantities(sensitivity, &job, run, &summary, error);
+        add_quantities(sensitivity, &job, run, &summary, request->only.count, error);
     terms_warn_of_fit(&sensitivity->warnings, &summary.warnings);
     summary_free(&summary);
     arena_free(&job.arena);

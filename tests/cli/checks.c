@@ -152,3 +152,12 @@ Test(summary, splits_the_hdi_of_two_peaks) {
     EXPECT_HAS(out, "] [");
     shell_close(&shell);
 }
+
+Test(sensitivity, a_likely_truth_raises_no_alarm_beside_its_parameter) {
+    Shell shell = shell_open();
+    shell_succeed(&shell, "prob examples/coin.prob --seed 1");
+    cr_expect_null(strstr(shell_succeed(&shell, "prob sensitivity coin.trace").out, "fights"));
+    EXPECT_HAS(shell_succeed(&shell, "prob sensitivity coin.trace --only favours_heads").out,
+               "favours_heads");
+    shell_close(&shell);
+}
