@@ -83,6 +83,11 @@ size_t text_width(const char *bytes, size_t length) {
     return width;
 }
 
+char *text_format_anew(const char *format, va_list arguments) {
+    char *text = NULL;
+    return memory_check(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 void text_print(FILE *stream, const char *bytes, size_t length) {
     for (size_t index = 0; index < length; index++)
         fputc(iscntrl((unsigned char)bytes[index]) ? ' ' : bytes[index], stream);

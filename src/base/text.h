@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 /* Within one interner, equal texts are the same pointer. */
@@ -43,6 +44,8 @@ static inline bool text_continues_character(char byte) {
 size_t text_width(const char *bytes, size_t length);
 /* Prints control characters as spaces, so that a user's text cannot command the terminal. */
 void text_print(FILE *stream, const char *bytes, size_t length);
+/* The caller frees the result. */
+char *text_format_anew(const char *format, va_list arguments);
 
 /* Finds the nearest spelling: set `word`, offer each candidate, then read `best`, which is NULL if none is
  * near. */

@@ -40,10 +40,6 @@ static Value copy_items(Value array) {
     return copy;
 }
 
-static int compare_items(const void *left, const void *right) {
-    return value_compare(*(const Value *)left, *(const Value *)right);
-}
-
 static bool check_sortable(const Invocation *call, bool *has_symbols, Error *error) {
     Value array = call->arguments[0];
     if (!builtin_expect_array(call, array, error))
@@ -86,7 +82,7 @@ bool builtin_sort(const Invocation *call, Value *result, Error *error) {
         return sort_symbols(call, result, error);
     *result = value_flagged(copy_items(call->arguments[0]),
                             value_deep_flags(call->arguments[0]) ? FROM_PICKING : 0);
-    qsort(result->array->items, array_length(*result), sizeof(Value), compare_items);
+    qsort(result->array->items, array_length(*result), sizeof(Value), value_compare_at);
     return true;
 }
 
@@ -111,7 +107,7 @@ bool builtin_levels(const Invocation *call, Value *result, Error *error) {
     *result =
         value_flagged(array_of(distinct.items, distinct.count), value_deep_flags(array) ? FROM_PICKING : 0);
     result->array->kind = ARRAY_LEVELS;
-    qsort(result->array->items, distinct.count, sizeof(Value), compare_items);
+    qsort(result->array->items, distinct.count, sizeof(Value), value_compare_at);
     free(distinct.items);
     interner_free(&seen);
     return true;

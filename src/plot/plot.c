@@ -18,15 +18,10 @@ void curve_add(Curve *curve, double x, double y) {
     VECTOR_PUSH(curve->points, (Point){x, y});
 }
 
-static char *format_anew(const char *format, va_list arguments) {
-    char *text = NULL;
-    return memory_check(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-}
-
 const char *plot_text(Plot *plot, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_anew(format, arguments);
+    char *text = text_format_anew(format, arguments);
     va_end(arguments);
     const char *kept = arena_string(&plot->texts, text);
     free(text);
@@ -36,7 +31,7 @@ const char *plot_text(Plot *plot, const char *format, ...) {
 void plot_say(Buffer *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *sentence = format_anew(format, arguments);
+    char *sentence = text_format_anew(format, arguments);
     va_end(arguments);
     buffer_format(text, "%s%s", text->length ? " " : "", sentence);
     free(sentence);

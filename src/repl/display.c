@@ -9,15 +9,10 @@
 
 enum { DIGITS = 5 };
 
-static char *formatted(const char *format, va_list arguments) {
-    char *text = NULL;
-    return memory_check(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-}
-
 void display_say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = formatted(format, arguments);
+    char *text = text_format_anew(format, arguments);
     va_end(arguments);
     terminal_print_wrapped(stdout, text, 0);
     free(text);
@@ -31,7 +26,7 @@ static bool fits(const char *text, size_t length, size_t spare) {
 void display_line(const Repl *repl, Style style, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = formatted(format, arguments);
+    char *text = text_format_anew(format, arguments);
     va_end(arguments);
     size_t length = strlen(text);
     bool cut = !fits(text, length, 0);

@@ -101,6 +101,10 @@ int value_compare(Value left, Value right) {
     return (first > second) - (first < second);
 }
 
+int value_compare_at(const void *left, const void *right) {
+    return value_compare(*(const Value *)left, *(const Value *)right);
+}
+
 unsigned value_deep_flags(Value value) {
     unsigned flags = value.flags;
     if (!value_is_object(value) || value.type == VALUE_CLOSURE || !value.object->references)

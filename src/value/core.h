@@ -166,6 +166,8 @@ bool value_to_integer(Value value, int64_t *integer);
 
 /* Orders numbers by size, and before texts, which go by their bytes. No symbols. */
 int value_compare(Value left, Value right);
+/* The same order, for qsort and bsearch over values. */
+int value_compare_at(const void *left, const void *right);
 /* The same object, or the same scalar with the same bits. */
 static inline bool value_identical(Value left, Value right) {
     return left.type == right.type && left.integer == right.integer;

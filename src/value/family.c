@@ -63,10 +63,6 @@ bool family_defined_between(Value family, int64_t from, int64_t until) {
     return false;
 }
 
-static int compare_keys(const void *left, const void *right) {
-    return value_compare(*(const Value *)left, *(const Value *)right);
-}
-
 static Value collect(const Family *family) {
     Value keys = array_new(family->count);
     Value *sorted = keys.array->items;
@@ -76,7 +72,7 @@ static Value collect(const Family *family) {
         sorted[index] = family->textual ? map_get(family->labels, code) : value_integer((int64_t)code);
     }
     if (family->textual || sorted[family->count - 1].integer < 0)
-        qsort(sorted, family->count, sizeof *sorted, compare_keys);
+        qsort(sorted, family->count, sizeof *sorted, value_compare_at);
     Value array = array_new(family->count);
     for (size_t index = 0; index < family->count; index++) {
         Value element = map_get(family->elements, key_code(sorted[index]));

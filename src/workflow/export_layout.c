@@ -108,16 +108,12 @@ static void append_meaning(Buffer *legend, const char *text) {
 
 /* Labels */
 
-static int compare_labels(const void *left, const void *right) {
-    return value_compare(*(const Value *)left, *(const Value *)right);
-}
-
 Value stan_number(const StanColumn *column, Value value) {
     if (value_is_number(value))
         return value;
     const Value *label =
         value.type == VALUE_TEXT && column->label_count
-            ? bsearch(&value, column->labels, column->label_count, sizeof value, compare_labels)
+            ? bsearch(&value, column->labels, column->label_count, sizeof value, value_compare_at)
             : NULL;
     return label ? value_integer(label - column->labels + 1) : value_real(NAN);
 }
@@ -155,7 +151,7 @@ static bool code_labels(StanLayout *layout, Run *run, Group *group, Warnings *wa
         error_hint(&warning, "--format csv and --format json keep both");
         VECTOR_PUSH(*warnings, warning);
     } else if (labels.count) {
-        qsort(labels.items, labels.count, sizeof *labels.items, compare_labels);
+        qsort(labels.items, labels.count, sizeof *labels.items, value_compare_at);
         group->codes.labels = arena_copy(&layout->arena, labels.items, labels.count, sizeof *labels.items);
         group->codes.label_count = labels.count;
     }

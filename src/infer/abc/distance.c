@@ -97,10 +97,6 @@ static double sum_of_squares(const Comparison *comparison) {
     return total;
 }
 
-static int in_order(const void *left, const void *right) {
-    return value_compare(*(const Value *)left, *(const Value *)right);
-}
-
 /* 1 where they have none. */
 static double spread(const Value *scalars, size_t count) {
     double mean = 0;
@@ -122,7 +118,8 @@ static double mean_square(Comparison *comparison, Observed *observed) {
         for (size_t index = 0; index < observed->data.count; index++)
             gather(comparison, side, sides[side][index]);
         if (!observed->differs)
-            qsort(comparison->scalars[side].items, comparison->scalars[side].count, sizeof(Value), in_order);
+            qsort(comparison->scalars[side].items, comparison->scalars[side].count, sizeof(Value),
+                  value_compare_at);
     }
     size_t count = comparison->scalars[DATA].count;
     observed->most = count > observed->most ? count : observed->most;
