@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from bench import checks, commands, cores, library, moves, race, smc, spellings, stepping, store
+from bench import checks, commands, cores, labels, library, moves, race, smc, spellings, stepping, store
 from bench.harness import CLOCKS, Bench, Figure, Options, Skipped, hardware
 from bench.samplers import PEERS
 
@@ -17,6 +17,7 @@ TOPICS: dict[str, Callable[[Bench], Iterator[Figure | Skipped]]] = {
     "cores": cores.measure,
     "commands": commands.measure,
     "store": store.measure,
+    "labels": labels.measure,
     "smc": smc.measure,
     "moves": moves.measure,
     "checks": checks.measure,

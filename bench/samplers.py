@@ -81,12 +81,11 @@ def summarise(bench: Bench, folder: Path, seconds: float, gradients: int = 0) ->
     return Run(seconds, gradients, divergences, mean, column("MCSE"), column("ESS_bulk"))
 
 
-def run_prob(bench: Bench, model: Model, seed: int) -> Run:
+def run_prob(bench: Bench, model: Model, seed: int, method: str = "auto") -> Run:
     store = bench.folder / f"{model.name}.trace"
     store.unlink(missing_ok=True)
-    seconds, output = bench.timed(
-        [bench.prob, "run", model.source, "--data", model.data, "--seed", str(seed), "--json"]
-    )
+    options = f"--seed {seed} --method {method} --json".split()
+    seconds, output = bench.timed([bench.prob, "run", model.source, "--data", model.data, *options])
     bench.run([bench.prob, "export", store, "--format", "stan-csv", "--out", "draws"])
     return summarise(bench, bench.folder / "draws", seconds, json.loads(output)["gradients"])
 
