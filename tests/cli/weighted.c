@@ -125,6 +125,21 @@ Test(weighted, abc_matches_discrete_data_exactly) {
     shell_close(&shell);
 }
 
+/* With z, both values are compared, and have two orders; without it, one is. The odds are 1/4 to 1/2. */
+Test(weighted, abc_does_not_favour_runs_by_which_values_they_observe) {
+    Shell shell = shell_open();
+    shell_write(&shell, "m.prob",
+                "data y = [0, 1]\nsample z ~ Bernoulli(0.5)\n"
+                "for i in 0..2 { if z or i == 0 { observe y[i] ~ Bernoulli(0.5) } }\n");
+    expect_mean(prob_json(&shell, "run m.prob --method abc --seed 1"), "z", 1.0 / 3);
+    shell_write(&shell, "m.prob",
+                "data y = [0, 1]\nsample z ~ Bernoulli(0.5)\n"
+                "for i in 0..2 { if z or i == 0 { observe y[i] ~ Normal(0, 1) } }\n");
+    EXPECT_HAS(shell_run(&shell, "prob m.prob --method abc --particles 100 --seed 1").err,
+               "how many values are observed");
+    shell_close(&shell);
+}
+
 Test(weighted, abc_narrows_to_a_known_posterior) {
     static const char *const OPTIONS[] = {"--summary centre", "--summary centre --tolerance 0.05", ""};
     Shell shell = shell_open();

@@ -194,7 +194,9 @@ static bool populate(Abc *abc, Error *error) {
     if ((!by_rejection && !comparison_check_default(comparison, error)) ||
         !reject(abc, by_rejection ? abc->wanted : INFINITY, &found, error))
         return false;
-    return found == abc->count ? narrow(abc, error) : fail_to_fill(abc, found, error);
+    if (found < abc->count)
+        return fail_to_fill(abc, found, error);
+    return narrow(abc, error) && comparison_check_counts(comparison, abc->tolerance, error);
 }
 
 /* A choice that the nearer half of the particles sees otherwise would go on changing with the tolerance. */

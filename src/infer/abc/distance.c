@@ -22,6 +22,7 @@ void comparison_begin(Comparison *comparison) {
 void comparison_free(Comparison *comparison) {
     comparison_begin(comparison);
     for (size_t index = 0; index < comparison->names.count; index++) {
+        value_release(comparison->names.items[index].first_data);
         free(comparison->names.items[index].data.items);
         free(comparison->names.items[index].simulated.items);
     }
@@ -179,7 +180,28 @@ static bool summarize(Comparison *comparison, World *world, size_t side, Value *
     return true;
 }
 
+/* Sorting multiplies the chance of a match by the number of orders that the data have. That is harmless only
+   if every run has the same data. */
+static void note_changes(Comparison *comparison) {
+    size_t count = 1;
+    for (size_t index = 0; index < comparison->names.count; index++) {
+        Observed *observed = &comparison->names.items[index];
+        count += observed->data.count;
+        if (!comparison->learning || !observed->data.count)
+            continue;
+        Value data = as_argument(observed, DATA);
+        if (!observed->first_data.type)
+            observed->first_data = value_retain(data);
+        observed->differs |= !same_value(observed->first_data, data);
+        value_release(data);
+    }
+    if (!comparison->first_count)
+        comparison->first_count = count;
+    comparison->count_varies |= count != comparison->first_count;
+}
+
 bool comparison_distance(Comparison *comparison, World *world, double *distance, Error *error) {
+    note_changes(comparison);
     double total = 0;
     if (comparison->summary.type) {
         Value results[2] = {0};
@@ -215,4 +237,13 @@ bool comparison_check_default(const Comparison *comparison, Error *error) {
         }
     }
     return true;
+}
+
+bool comparison_check_counts(const Comparison *comparison, double tolerance, Error *error) {
+    if (!comparison->count_varies || (tolerance == 0 && !comparison->summary.type))
+        return true;
+    error_set(error, comparison->names.items[0].node->span,
+              "`abc` needs the same data in every run, but a random choice decides how many values are "
+              "observed, and runs with fewer would be favoured");
+    return error_hint(error, "observe each value in every branch, or leave the method to `auto`");
 }

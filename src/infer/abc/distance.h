@@ -10,15 +10,18 @@ typedef struct Observed {
     bool keyed;
     Value distribution; /* of its first site; held only while learning */
     /* What the learning runs showed. */
-    bool differs; /* its sites do not all have one distribution, so their order matters */
-    size_t most;  /* scalars in a run */
-    double scale; /* 0 until it is known */
+    Value first_data; /* of the first run that had any */
+    bool differs;     /* its sites differ in distribution, or from run to run, so their order matters */
+    size_t most;      /* scalars in a run */
+    double scale;     /* 0 until it is known */
 } Observed;
 
 /* Starts zeroed. */
 typedef struct Comparison {
     VECTOR(Observed) names;
     bool learning;
+    size_t first_count; /* one more than the sites of the first whole run */
+    bool count_varies;
     Value summary; /* the user's function, or no value */
     VECTOR(Value) scalars[2];
 } Comparison;
@@ -30,4 +33,6 @@ void comparison_add(Comparison *comparison, const Site *site, Value simulated);
 bool comparison_distance(Comparison *comparison, World *world, double *distance, Error *error);
 /* Fails if there are too many unlike observations for their distance to say much. */
 bool comparison_check_default(const Comparison *comparison, Error *error);
+/* Fails if runs observe different numbers of values, unless the values themselves were matched exactly. */
+bool comparison_check_counts(const Comparison *comparison, double tolerance, Error *error);
 void comparison_free(Comparison *comparison);
