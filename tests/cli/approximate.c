@@ -110,6 +110,18 @@ Test(approximate, no_start_takes_a_spike_for_a_peak) {
     shell_close(&shell);
 }
 
+/* The posterior has s near 1. The joint mode has it at about 10, with every z shrunk to match. */
+Test(approximate, map_warns_where_the_mass_is_far_from_the_mode) {
+    Shell shell = shell_open();
+    json_t *summary = fit(&shell,
+                          "sample s ~ HalfNormal(5)\nplate i in 0..200 {\nsample z ~ Normal(0, 1)\n"
+                          "observe 2 * sin(i) ~ Normal(s * z, 1) as y\n}",
+                          "map");
+    cr_expect_gt(number_at(variable_of(summary, "s"), "mean"), 5);
+    cr_expect_eq(warning_count(summary), 1);
+    shell_close(&shell);
+}
+
 Test(approximate, stored_runs_repeat_and_go_on) {
     Shell shell = shell_open();
     shell_write(&shell, "m.prob",

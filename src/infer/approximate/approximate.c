@@ -118,6 +118,18 @@ static void inspect_peak(Fitting *fitting) {
     }
 }
 
+static void warn_if_atypical(Fitting *fitting) {
+    Owner owner = {0};
+    if (!mode_is_atypical(&fitting->terrain, &fitting->mode, &owner))
+        return;
+    Error *warning = add_warning(fitting);
+    error_set(warning, owner.span, "most of the posterior has `%s` far from its value at the mode",
+              owner_name(owner).text);
+    error_hint(warning,
+               "the joint mode of a scale and many choices under it is a poor estimate; use `--method "
+               "nuts` or `--method vi`");
+}
+
 static bool fit_map(Fitting *fitting) {
     const Mode *mode = &fitting->mode;
     Sampler *sampler = fitting->sampler;
@@ -129,6 +141,8 @@ static bool fit_map(Fitting *fitting) {
         describe_edge(mode->culprit, add_warning(fitting));
     else if (fitting->dimension <= MOST_FOR_FULL_RANK)
         inspect_peak(fitting);
+    if (mode->ending == ENDING_AT_PEAK)
+        warn_if_atypical(fitting);
     warn_of_other_modes(fitting);
     if (sampler->staged->network && sampler->settings.draws == 1)
         sampler->settings.draws = DRAWS_AT_A_MODE;

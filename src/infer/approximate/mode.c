@@ -2,6 +2,7 @@
 
 #include "infer/approximate/curvature.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -12,6 +13,9 @@ static const double CLIMBING_SLOPE = 1e-12, LEVEL_SLOPE = 1e-5, SAME_HEIGHT = 1e
 static const double FINEST_SCALE = 1e-60, FINEST_RELATIVE_SCALE = 1e-14;
 /* A peak that is lower by this, and by 1 for each coordinate, is taken to have no mass. */
 static const double FAR_LOWER = 10;
+/* Mass that lies this many sds from a peak is far from it. A wider coordinate is too skewed to judge. */
+static const double FAR_PULL = 5, WIDEST_JUDGED = 0.5;
+enum { PULLING_PAIRS = 15 };
 
 /* Whether the density holds up as the far-out coordinates from `first` up to `end` go twice as far. */
 static bool levels_off(Terrain *terrain, const Spot *spot, size_t first, size_t end) {
@@ -147,4 +151,45 @@ bool mode_find(Terrain *terrain, Mode *mode) {
         spot_free(&found[start].spot);
     }
     return !terrain->hill.failed;
+}
+
+/* By coordinate, the mean slope at each of some pairs of opposite points about the peak. It is 0 for a normal
+   density, and otherwise tells where the mass lies. A pair that meets a wall counts as 0. */
+static double *measure_pulls(Terrain *terrain, const Spot *peak) {
+    size_t dimension = terrain->hill.dimension;
+    double *pulls = NEW(double, PULLING_PAIRS *dimension);
+    Spot one = spot_new(dimension), other = spot_new(dimension);
+    Random random = random_stream(terrain_key(terrain, FRESH_STREAM));
+    for (size_t pair = 0; pair < PULLING_PAIRS; pair++) {
+        for (size_t index = 0; index < dimension; index++) {
+            double offset = peak->scales[index] * random_normal(&random);
+            one.position[index] = peak->position[index] + offset;
+            other.position[index] = peak->position[index] - offset;
+        }
+        bool inside = isfinite(terrain_height(terrain, one.position, one.gradient)) &&
+                      isfinite(terrain_height(terrain, other.position, other.gradient));
+        for (size_t index = 0; inside && index < dimension; index++)
+            pulls[index * PULLING_PAIRS + pair] = (one.gradient[index] + other.gradient[index]) / 2;
+    }
+    spot_free(&one);
+    spot_free(&other);
+    return pulls;
+}
+
+bool mode_is_atypical(Terrain *terrain, const Mode *mode, Owner *culprit) {
+    const Spot *peak = &mode->spot;
+    double *pulls = measure_pulls(terrain, peak);
+    Owner *owners = terrain_owners(terrain, peak->position);
+    double strongest = FAR_PULL;
+    for (size_t index = 0; index < terrain->hill.dimension; index++) {
+        double pull =
+            fabs(gsl_stats_median(pulls + index * PULLING_PAIRS, 1, PULLING_PAIRS)) * peak->scales[index];
+        if (owners[index].bounded && peak->scales[index] < WIDEST_JUDGED && pull > strongest) {
+            strongest = pull;
+            *culprit = owners[index];
+        }
+    }
+    free(owners);
+    free(pulls);
+    return strongest > FAR_PULL;
 }

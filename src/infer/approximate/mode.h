@@ -24,5 +24,7 @@ typedef struct Mode {
     Owner spike;
 } Mode;
 
+/* Whether the mass lies far from the peak along a bounded choice, such as the scale of many others. */
+bool mode_is_atypical(Terrain *terrain, const Mode *mode, Owner *culprit);
 /* Free its spot even if this fails. */
 bool mode_find(Terrain *terrain, Mode *mode);
