@@ -139,6 +139,12 @@ typedef struct Outcomes {
     bool labelled, labels_vary; /* the latter if a label is a symbol */
 } Outcomes;
 
+/* The ends of a scalar's support. With an algebra they may be symbols; without, such an end is infinite. */
+typedef struct Ends {
+    Real lower, upper;
+} Ends;
+
+Ends distribution_ends(Algebra *algebra, const Distribution *distribution);
 Outcomes distribution_outcomes(const Distribution *distribution);
 Value distribution_outcome(const Distribution *distribution, int64_t number);
 bool distribution_outcome_number(const Distribution *distribution, Value outcome, int64_t *number);

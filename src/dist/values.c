@@ -309,6 +309,11 @@ static int64_t saturate(double number) {
     return number >= 0x1p63 ? INT64_MAX : number <= -0x1p63 ? INT64_MIN : (int64_t)number;
 }
 
+Ends distribution_ends(Algebra *algebra, const Distribution *distribution) {
+    Support support = scalar_support((Knowledge){.algebra = algebra}, distribution);
+    return (Ends){support.lower, support.upper};
+}
+
 Outcomes distribution_outcomes(const Distribution *distribution) {
     Support support = scalar_support((Knowledge){0}, distribution);
     return (Outcomes){saturate(ceil(support.lower.number)), saturate(floor(support.upper.number)),

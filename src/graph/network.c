@@ -27,8 +27,43 @@ static bool wire_listed(World *world, const Site *site, Variable *variable, Real
     return scored;
 }
 
-static bool wire_direct(World *world, Circuit *circuit, const Site *site, Variable *variable, Value *value,
-                        Real *log_prob, Error *error) {
+static Range discrete_range(Network *network, Real real) {
+    for (; network->ranged_count < network->variables.count; network->ranged_count++) {
+        const Variable *variable = &network->variables.items[network->ranged_count];
+        if (variable->outcome_count)
+            gate_ranges_set(&network->ranges, &network->circuit, variable->first_input,
+                            (Range){(double)variable->outcomes.first, (double)variable->outcomes.last});
+    }
+    return gate_ranges_get(&network->ranges, &network->circuit, real);
+}
+
+static bool are_finite(Outcomes outcomes) {
+    return outcomes.first > INT64_MIN && outcomes.last < INT64_MAX;
+}
+
+/* An end that other finite choices move, such as a Binomial's count, is put as far out as it can go. The
+   density gives no weight to what lies beyond it in a run. */
+static Outcomes find_outcomes(Network *network, const Distribution *distribution) {
+    Outcomes outcomes = distribution_outcomes(distribution);
+    if (are_finite(outcomes))
+        return outcomes;
+    Ends ends = distribution_ends(&network->circuit.algebra, distribution);
+    if (!ends.lower.symbol && !ends.upper.symbol)
+        return outcomes;
+    Range widest = {ceil(discrete_range(network, ends.lower).low),
+                    floor(discrete_range(network, ends.upper).high)};
+    if (range_within(widest, (Range){-0x1p53, 0x1p53}) && widest.low <= widest.high) {
+        outcomes.first = (int64_t)widest.low;
+        outcomes.last = (int64_t)widest.high;
+        network->has_moving_ends = true;
+    }
+    return outcomes;
+}
+
+static bool wire_direct(Network *network, const Site *site, Variable *variable, Value *value, Real *log_prob,
+                        Error *error) {
+    World *world = network->world;
+    Circuit *circuit = &network->circuit;
     Event event = variable->event;
     if (event.rank) {
         *value = array_new(event.rows);
@@ -38,18 +73,21 @@ static bool wire_direct(World *world, Circuit *circuit, const Site *site, Variab
         variable->input_count = (uint32_t)event.rows;
         return site_log_prob(world->algebra, site, *value, log_prob, error);
     }
+    if (event.discrete)
+        variable->outcomes = find_outcomes(network, site->distribution);
     Real number = circuit_input(circuit);
+    variable->first_input = (uint32_t)number.symbol; /* after any gates for the ends */
     variable->input_count = 1;
     *value = value_from_real(number, VALUE_REAL);
     if (!event.discrete)
         return site_log_prob(world->algebra, site, *value, log_prob, error);
-    Outcomes outcomes = variable->outcomes = distribution_outcomes(site->distribution);
+    Outcomes outcomes = variable->outcomes;
     if (outcomes.labels_vary)
         return stage_refuse(site, "has labels that depend on a random choice", error);
     value->symbol_type = distribution_outcome(site->distribution, outcomes.first).type == VALUE_BOOLEAN
                              ? VALUE_BOOLEAN
                              : VALUE_INTEGER;
-    if (outcomes.first > INT64_MIN && outcomes.last < INT64_MAX)
+    if (are_finite(outcomes))
         variable->outcome_count = (uint64_t)outcomes.last - (uint64_t)outcomes.first + 1;
     if (variable->outcome_count &&
         (variable->outcome_count <= LISTED_OUTCOMES || !outcomes.ordered || outcomes.labelled))
@@ -86,7 +124,7 @@ static bool add_variable(Network *network, const Site *site, Value *reply, Error
         variable.bounded = choice.log_jacobian.symbol;
     } else {
         network->gate_limit = 0;
-        if (!wire_direct(network->world, circuit, site, &variable, reply, &log_prob, error))
+        if (!wire_direct(network, site, &variable, reply, &log_prob, error))
             return false;
     }
     if (variable.guard.symbol && !variable.outcome_count)
@@ -141,6 +179,7 @@ void network_close(Network *network) {
     }
     free(network->observations.items);
     free(network->variables.items);
+    free(network->ranges.items);
     free(network->live_terms);
     free(network->live_gates);
     arena_free(&network->arena);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/centring.h"
-#include "graph/circuit.h"
+#include "graph/gate_ranges.h"
 
 /* How a method gives a choice its values. */
 typedef enum Treatment {
@@ -28,8 +28,8 @@ typedef struct Variable {
     uint32_t end_gate; /* the gates from its inputs up to here make its value and its density */
     uint32_t term;
     size_t first_coordinate; /* for the centring */
-    Outcomes outcomes;
-    size_t outcome_count; /* 0 unless the outcomes are finite and depend on no choice */
+    Outcomes outcomes;       /* all that any run can have */
+    size_t outcome_count;    /* 0 unless they are finite */
     Treatment treatment;
 } Variable;
 
@@ -50,6 +50,10 @@ typedef struct Network {
     VECTOR(Variable) variables; /* in the order of the run */
     VECTOR(Observation) observations;
     const Node *wall; /* as in a Stage */
+    /* The ranges that follow from the discrete choices before `ranged_count`; found only when needed. */
+    GateRanges ranges;
+    size_t ranged_count;
+    bool has_moving_ends; /* some choice's outcomes are finite, but depend on other choices */
     /* If not 0, staging gives up beyond this many gates, unless it has met a choice that only a network
      * holds. */
     size_t gate_limit;

@@ -97,8 +97,9 @@ Range range_of_operation(Operation operation, const Range *operands) {
         return truth(left->high <= right->low, left->low > right->high);
     case OP_EQUAL:
         return truth(false, left->high < right->low || left->low > right->high);
-    case OP_NOT:
     case OP_AND:
+        return truth(left->low > 0 && right->low > 0, false);
+    case OP_NOT:
     case OP_OR:
         return truth(false, false);
     case OP_SELECT:

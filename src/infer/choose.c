@@ -18,6 +18,10 @@ enum {
     AUTO_ENTRIES = 2000000,
     AUTO_ENTRIES_FOR_A_GATE = 64,
     MOST_ENTRIES = 50000000,
+    /* Outcomes with moving ends make large tables in small models, so these are held to about the cost of the
+       steps that would replace them. A step on the walker costs far more than one on a blanket. */
+    AUTO_ENTRIES_WITH_MOVING_ENDS = 50000,
+    AUTO_ENTRIES_FOR_A_WALKED_GATE = 2048,
 };
 
 static bool does_not_fit(const Error *error) {
@@ -39,9 +43,15 @@ static Network *network_of(const Sampler *sampler) {
 }
 
 static size_t entry_limit(const Sampler *sampler, bool automatic) {
-    return automatic && network_of(sampler)
-               ? AUTO_ENTRIES + AUTO_ENTRIES_FOR_A_GATE * network_of(sampler)->circuit.gates.count
-               : MOST_ENTRIES;
+    const Network *network = network_of(sampler);
+    if (!automatic || !network)
+        return MOST_ENTRIES;
+    size_t gates = network->circuit.gates.count;
+    size_t usual = AUTO_ENTRIES + AUTO_ENTRIES_FOR_A_GATE * gates;
+    size_t stepping = AUTO_ENTRIES_WITH_MOVING_ENDS + gates * (network->variables.count > FEW_CHOICES
+                                                                   ? AUTO_ENTRIES_FOR_A_GATE
+                                                                   : AUTO_ENTRIES_FOR_A_WALKED_GATE);
+    return network->has_moving_ends && stepping < usual ? stepping : usual;
 }
 
 bool sampler_stage(Sampler *sampler, size_t limit, Error *error) {

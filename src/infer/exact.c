@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { TRIAL_DRAWS = 200 };
+enum { FEWEST_TRIALS = 1000, MOST_TRIALS = 50000, TRIAL_GATES = 2000000 };
 
 static const char *name_of(Findings *findings, const Variable *variable, size_t element) {
     Buffer name = {0};
@@ -92,6 +92,43 @@ static double conjugate_evidence(State *state) {
     return total;
 }
 
+/* An end that is a number has no mass under a density, and is left out. */
+static Range range_of_choice(const Variable *variable) {
+    if (variable->outcome_count)
+        return (Range){(double)variable->outcomes.first, (double)variable->outcomes.last};
+    Ends ends = distribution_ends(NULL, variable->distribution.distribution);
+    Range range = {ends.lower.number, ends.upper.number};
+    if (variable_has_coordinates(variable))
+        range = (Range){nextafter(range.low, INFINITY), nextafter(range.high, -INFINITY)};
+    return (Range){fmax(range.low, -DBL_MAX), fmin(range.high, DBL_MAX)};
+}
+
+/* Whether the choices' supports alone keep every parameter valid. */
+static bool is_always_valid(const Staged *staged) {
+    const Circuit *circuit = &staged->network->circuit;
+    GateRanges ranges = {0};
+    for (size_t index = 0; index < staged->network->variables.count; index++) {
+        const Variable *variable = &staged->network->variables.items[index];
+        if (variable->value.type == VALUE_SYMBOL && !variable->outcomes.labelled &&
+            variable->value.symbol >= variable->first_input)
+            gate_ranges_set(&ranges, circuit, variable->value.symbol, range_of_choice(variable));
+    }
+    bool valid = true;
+    for (size_t index = 0; valid && index < staged->later_checks.count; index++)
+        valid =
+            gate_ranges_get(&ranges, circuit, circuit->terms.items[staged->later_checks.items[index]].value)
+                .low > 0;
+    free(ranges.items);
+    return valid;
+}
+
+static size_t count_trials(const Staged *staged) {
+    if (is_always_valid(staged))
+        return 0;
+    size_t affordable = TRIAL_GATES / (staged->report_gates.count + staged->network->variables.count + 1);
+    return affordable < FEWEST_TRIALS ? FEWEST_TRIALS : affordable > MOST_TRIALS ? MOST_TRIALS : affordable;
+}
+
 /* A later choice that can make a parameter invalid cuts a piece out of the closed form. */
 static bool try_draws(const Sampler *sampler, State *state, const double *tables, Error *error) {
     Chain counts = {0};
@@ -99,8 +136,8 @@ static bool try_draws(const Sampler *sampler, State *state, const double *tables
     bool sound = judge_open(&judge, sampler->problem, &counts, error);
     judge.counts = true;
     bool valid = true;
-    for (RandomKey key = {0}; sound && valid && state->staged->later_checks.count && key.draw < TRIAL_DRAWS;
-         key.draw++)
+    size_t trials = count_trials(state->staged);
+    for (RandomKey key = {0}; sound && valid && key.draw < trials; key.draw++)
         sound = state_complete(state, tables, key, &judge, &valid, error);
     judge_close(&judge);
     if (!sound || valid)

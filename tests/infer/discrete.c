@@ -210,6 +210,9 @@ Test(discrete, what_only_looks_conjugate_is_not_taken_for_it) {
         "sample m ~ Normal(1, 1)\nobserve 1 ~ Normal(m, exp(m))",
         "sample m ~ Normal(1, 1)\nobserve 1 ~ Normal(1 / m, 1)",
         "sample m ~ Normal(0, 1)\nobserve 1 ~ Normal(m, 1)\nsample next ~ Normal(0, m)",
+        /* The scale is invalid once in 4,000 draws. */
+        "sample m ~ Normal(0, 1)\nobserve 1 ~ Normal(m, 1)\nsample s ~ Normal(3.5, 1)\nsample x ~ Normal(0, "
+        "s)",
         "sample m ~ Normal(0, 1)\nsample z ~ Bernoulli(0.5)\nif z { observe 1 ~ Normal(m, 1) }",
         "sample w ~ Dirichlet([1, 2])\nobserve 0 ~ Categorical([w[1], w[0]])",
     };
@@ -217,6 +220,37 @@ Test(discrete, what_only_looks_conjugate_is_not_taken_for_it) {
         Trial trial = trial_open(SOURCES[index], METHOD_AUTO);
         cr_expect_eq(trial.settings.method, METHOD_NUTS, "%s", SOURCES[index]);
         trial_close(&trial);
+    }
+}
+
+Test(discrete, outcomes_with_moving_ends_are_summed_out) {
+    static const char *const SOURCES[] = {
+        "sample n ~ Binomial(20, 0.5)\nsample k ~ Binomial(n, inv_logit(m))\nobserve 6.2 ~ Normal(k, 1)",
+        "sample a ~ DiscreteUniform(1, 4)\nsample b ~ DiscreteUniform(a + 1, 5)\n"
+        "for t in 0..6 { observe t % 3 ~ Normal(if t < a then 0 else if t < b then m else 2, 1) }",
+        "sample a ~ Binomial(6, 0.3)\nsample b ~ Binomial(6 - a, 0.4)\nsample c ~ Binomial(6 - a - b, 0.5)\n"
+        "observe 1 ~ Normal(m * sqrt(6 - a - b - c), 1)",
+        "sample z[0..3] ~ Bernoulli(0.4)\nsample k ~ DiscreteUniform(-sum(z), [1, 3][1 * z[0]])\n"
+        "observe 1 ~ Normal(m + k, 1)",
+        "sample z ~ Bernoulli(0.4)\nsample a ~ DiscreteUniform(1, 20)\n"
+        "if z { sample b ~ Truncated(Poisson(5), upper: a); observe 4.2 ~ Normal(m + b, 1) }",
+    };
+    for (size_t index = 0; index < COUNT_OF(SOURCES); index++) {
+        Buffer fixed = {0}, moving = {0};
+        buffer_format(&fixed, "let m = 0.3\n%s", SOURCES[index]);
+        buffer_format(&moving, "sample m ~ Flat()\n%s", SOURCES[index]);
+        Trial listed = trial_open(fixed.bytes, METHOD_EXACT), summed = trial_open(moving.bytes, METHOD_NUTS);
+        cr_assert(listed.sampler->enumeration, "%s", fixed.bytes);
+        Evaluator *evaluator = evaluator_new(summed.sampler->staged->plan);
+        double gradient = 0;
+        cr_expect_float_eq(evaluator_gradient(evaluator, &(double){0.3}, &gradient),
+                           listed.sampler->findings.log_evidence, 1e-10, "%s", moving.bytes);
+        cr_expect(isfinite(gradient), "%s", moving.bytes);
+        evaluator_free(evaluator);
+        trial_close(&listed);
+        trial_close(&summed);
+        buffer_free(&fixed);
+        buffer_free(&moving);
     }
 }
 
