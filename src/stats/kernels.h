@@ -20,6 +20,11 @@ typedef struct Moments {
     double squares; /* the sum of the squared deviations */
 } Moments;
 
+typedef struct WeightSums {
+    double total;
+    double effective; /* how many equal weights they are worth */
+} WeightSums;
+
 /* `count` is at least 1. */
 typedef struct StatsKernels {
     Extent (*extent)(double *numbers, size_t count);
@@ -30,6 +35,10 @@ typedef struct StatsKernels {
     Moments (*center)(double *numbers, size_t count);
     /* For STATS_LAG_BATCH lags from `lag` on, adds the lagged products of centred numbers to `sums`. */
     void (*add_products)(const double *numbers, size_t count, size_t lag, double *sums);
+    /* These two need no padding. The second writes weight / total * count * (number - mean) / sd. */
+    WeightSums (*sum_weights)(const double *weights, size_t count);
+    void (*weigh_deviations)(const double *numbers, const double *weights, size_t count, double total,
+                             double mean, double sd, double *out);
 } StatsKernels;
 
 LANES_DECLARE(StatsKernels, stats_kernels);

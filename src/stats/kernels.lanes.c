@@ -91,4 +91,49 @@ static void add_products(const double *numbers, size_t count, size_t lag, double
             sums[step] += accumulator_total(products[step]);
 }
 
-const StatsKernels LANES_NAME(stats_kernels) = {find_extent, rescale, indicate, center, add_products};
+static double find_largest(const double *weights, size_t count) {
+    Lanes most = lanes_of(0);
+    size_t index = 0;
+    for (; index + LANE_COUNT <= count; index += LANE_COUNT)
+        most = lanes_select(lanes_load(weights + index) > most, lanes_load(weights + index), most);
+    double largest = 0;
+    for (; index < count; index++)
+        largest = fmax(largest, weights[index]);
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        largest = fmax(largest, LANE(most, lane));
+    return largest;
+}
+
+/* Relative to the largest, so that the squares neither overflow nor vanish. */
+static WeightSums sum_weights(const double *weights, size_t count) {
+    double largest = find_largest(weights, count);
+    double rest[BLOCK] = {0};
+    for (size_t index = count / BLOCK * BLOCK; index < count; index++)
+        rest[index % BLOCK] = weights[index];
+    Accumulator sum = {0};
+    Accumulator squares = {0};
+    for (size_t index = 0; index < count; index += BLOCK) {
+        const double *block = index + BLOCK <= count ? weights + index : rest;
+        UNROLLED
+            for (size_t part = 0; part < PARTS; part++) {
+                Lanes weight = lanes_load(block + part * LANE_COUNT) / largest;
+                sum.parts[part] += weight;
+                squares.parts[part] += weight * weight;
+            }
+    }
+    double total = accumulator_total(sum);
+    return (WeightSums){total * largest, total * total / accumulator_total(squares)};
+}
+
+static void weigh_deviations(const double *numbers, const double *weights, size_t count, double total,
+                             double mean, double sd, double *out) {
+    size_t index = 0;
+    for (; index + LANE_COUNT <= count; index += LANE_COUNT)
+        lanes_store(out + index, lanes_load(weights + index) / total * (double)count *
+                                     (lanes_load(numbers + index) - mean) / sd);
+    for (; index < count; index++)
+        out[index] = weights[index] / total * (double)count * (numbers[index] - mean) / sd;
+}
+
+const StatsKernels LANES_NAME(stats_kernels) = {find_extent,  rescale,     indicate,        center,
+                                                add_products, sum_weights, weigh_deviations};

@@ -40,15 +40,23 @@ static void smooth(const double *counts, double bandwidth, double *density) {
         double rest = 1 - (double)(offset * offset) / ((reach + 1) * (reach + 1));
         kernel[offset] = rest * rest;
     }
+    double padded[BINS + 2 * MOST_REACH] = {0};
+    double inside[BINS + 2 * MOST_REACH] = {0};
+    double totals[BINS] = {0};
+    double weights[BINS] = {0};
     for (int bin = 0; bin < BINS; bin++) {
-        double total = 0;
-        double weight = 0;
-        for (int other = bin > reach ? bin - reach : 0; other < BINS && other <= bin + reach; other++) {
-            total += kernel[abs(other - bin)] * counts[other];
-            weight += kernel[abs(other - bin)];
-        }
-        density[bin] = total / weight;
+        padded[MOST_REACH + bin] = counts[bin];
+        inside[MOST_REACH + bin] = 1;
     }
+    for (int offset = -reach; offset <= reach; offset++) {
+        double height = kernel[abs(offset)];
+        for (int bin = 0; bin < BINS; bin++) {
+            totals[bin] += height * padded[MOST_REACH + offset + bin];
+            weights[bin] += height * inside[MOST_REACH + offset + bin];
+        }
+    }
+    for (int bin = 0; bin < BINS; bin++)
+        density[bin] = totals[bin] / weights[bin];
 }
 
 /* The peak of a kernel estimate around the shortest half, which heavy tails cannot stretch. */
@@ -64,12 +72,13 @@ static double find_peak(const double *sorted, size_t count, double *height) {
     if (!(width > 0) || isinf(width))
         return sorted[start + half / 2];
     double counts[BINS];
-    size_t below = sorted_count_below(sorted, count, low);
-    for (int bin = 0; bin < BINS; bin++) {
-        size_t inside = sorted_count_below(sorted + below, count - below, low + width * (bin + 1));
-        counts[bin] = (double)inside;
-        below += inside;
-    }
+    double edges[BINS + 1];
+    size_t below[BINS + 1];
+    for (int edge = 0; edge <= BINS; edge++)
+        edges[edge] = low + width * edge;
+    sorted_count_below_each(sorted, count, edges, BINS + 1, below);
+    for (int bin = 0; bin < BINS; bin++)
+        counts[bin] = (double)(below[bin + 1] - below[bin]);
     double density[BINS];
     smooth(counts, 0.6 * spread / width * pow((double)count, -1.0 / 7), density);
     int top = 0;
@@ -88,7 +97,7 @@ typedef struct Hump {
 } Hump;
 
 /* Equal whole numbers are spread over their unit, so that neighbours have no gap between them. */
-static double place_of(const double *sorted, size_t count, size_t index, bool whole) {
+static inline double place_of(const double *sorted, size_t count, size_t index, bool whole) {
     if (!whole)
         return sorted[index];
     size_t below = sorted_count_below(sorted, index, sorted[index]);
@@ -117,7 +126,7 @@ static size_t find_humps(const double *sorted, size_t count, bool whole, Hump *h
     size_t deepest = 0;
     for (size_t cell = 0; cell + PEAK_CELLS <= CELLS; cell++) {
         double here = (edges[cell + PEAK_CELLS] - edges[cell]) / PEAK_CELLS;
-        bool cuts = valley > VALLEY_DEPTH * fmax(peak, here) &&
+        bool cuts = valley > VALLEY_DEPTH * (here > peak ? here : peak) &&
                     valley > VALLEY_DEPTH * (edges[CELLS - PEAK_CELLS] - edges[PEAK_CELLS]) / CELLS;
         if (cuts && found == STATS_MOST_INTERVALS) {
             humps[0].end = count;

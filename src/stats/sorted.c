@@ -38,16 +38,22 @@ const double *sorted_finite(const double *sorted, size_t *count) {
     return sorted;
 }
 
-size_t sorted_count_below(const double *sorted, size_t count, double edge) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (sorted[middle] < edge)
-            low = middle + 1;
-        else
-            count = middle;
+/* The searches keep step and have no branches, so the processor overlaps them. */
+void sorted_count_below_each(const double *sorted, size_t count, const double *edges, size_t edge_count,
+                             size_t *below) {
+    for (size_t edge = 0; edge < edge_count; edge++)
+        below[edge] = 0;
+    for (; count; count /= 2) {
+        size_t step = count - count / 2;
+        for (size_t edge = 0; edge < edge_count; edge++)
+            below[edge] += step & -(size_t)(sorted[below[edge] + step - 1] < edges[edge]);
     }
-    return low;
+}
+
+size_t sorted_count_below(const double *sorted, size_t count, double edge) {
+    size_t below = 0;
+    sorted_count_below_each(sorted, count, &edge, 1, &below);
+    return below;
 }
 
 Histogram sorted_histogram(const double *sorted, size_t count, bool whole) {
@@ -65,9 +71,12 @@ Histogram sorted_histogram(const double *sorted, size_t count, bool whole) {
     } else if (histogram.low == histogram.high) {
         histogram.bin_count = 1;
     }
-    for (size_t bin = 0, below = 0; bin < histogram.bin_count; below += histogram.counts[bin++]) {
-        double edge = bin + 1 < histogram.bin_count ? histogram.low + width * (double)(bin + 1) : INFINITY;
-        histogram.counts[bin] = sorted_count_below(sorted + below, count - below, edge);
-    }
+    double edges[STATS_BIN_COUNT];
+    size_t below[STATS_BIN_COUNT];
+    for (size_t bin = 0; bin < STATS_BIN_COUNT; bin++)
+        edges[bin] = bin + 1 < histogram.bin_count ? histogram.low + width * (double)(bin + 1) : INFINITY;
+    sorted_count_below_each(sorted, count, edges, STATS_BIN_COUNT, below);
+    for (size_t bin = 0; bin < STATS_BIN_COUNT; bin++)
+        histogram.counts[bin] = below[bin] - (bin ? below[bin - 1] : 0);
     return histogram;
 }

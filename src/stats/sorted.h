@@ -13,5 +13,7 @@ const double *sorted_finite(const double *sorted, size_t *count);
 /* Of finite draws. */
 Histogram sorted_histogram(const double *sorted, size_t count, bool whole);
 size_t sorted_count_below(const double *sorted, size_t count, double edge);
+void sorted_count_below_each(const double *sorted, size_t count, const double *edges, size_t edge_count,
+                             size_t *below);
 /* Of finite draws: sets the mode and the intervals of a summary that has its single HDI. */
 void sorted_shape(const double *sorted, size_t count, bool whole, double hdi_mass, ColumnSummary *summary);

@@ -50,7 +50,7 @@ void stats_workspace_free(StatsWorkspace *workspace);
 ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, size_t chain_count,
                               double hdi_mass);
 
-/* Only the MCSE, of finite draws. */
+/* Only the MCSE, of draws that have been brought to a scale near 1. */
 double stats_mean_error(StatsWorkspace *workspace, const Series *chains, size_t chain_count);
 
 /* The figures of a distribution on these numbers, with no diagnostics. Weights are positive, on any scale. */

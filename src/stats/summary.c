@@ -198,10 +198,9 @@ ColumnSummary stats_summarize(StatsWorkspace *workspace, const Series *chains, s
 }
 
 double stats_mean_error(StatsWorkspace *workspace, const Series *chains, size_t chain_count) {
-    ColumnSummary summary = stats_undefined(gather_draws(workspace, chains, chain_count));
+    size_t count = gather_draws(workspace, chains, chain_count);
     if (!workspace->halves.count)
         return NAN;
-    Extent extent = workspace->halves.kernels->extent(workspace->draws.items, summary.count);
-    find_moments(workspace, extent, &summary);
-    return summary.sd / sqrt(halves_ess(load_draws(workspace, safe_scale(extent))));
+    Moments moments = workspace->halves.kernels->center(workspace->draws.items, count);
+    return sqrt(moments.squares / (double)(count - 1) / halves_ess(load_draws(workspace, 1)));
 }

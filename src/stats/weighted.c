@@ -17,33 +17,58 @@ typedef struct Atom {
     double number, share;
 } Atom;
 
-/* Sorts them and merges equal ones. Returns how many are left. Copies of a particle lie together, so merging
-   neighbours first leaves far fewer to sort. */
-static size_t merge_atoms(Atom *atoms, size_t count) {
-    double *numbers = memory_resize(NULL, 2 * count + STATS_PADDING, sizeof *numbers);
-    double *shares = numbers + count + STATS_PADDING;
-    size_t runs = 0;
-    for (size_t index = 0; index < count; index++) {
-        if (!runs || atoms[index].number != numbers[runs - 1]) {
-            numbers[runs] = atoms[index].number;
-            shares[runs++] = 0;
-        }
-        shares[runs - 1] += atoms[index].share;
+/* The distinct numbers, ascending, with shares that add up to 1. There are none if a number is NaN. */
+typedef struct Table {
+    Atom *atoms;
+    size_t count;
+    Extent extent;
+} Table;
+
+static const StatsKernels *best_kernels(void) {
+    return LANES_PICK(stats_kernels, instruction_set_best());
+}
+
+/* Copies of a particle lie together, so merging equal neighbours leaves far fewer to sort. Where a run ends
+   is too random for a branch. Returns how many runs there are. */
+static size_t merge_runs(const double *numbers, const double *weights, size_t count, double *values,
+                         double *totals) {
+    static const double KEPT[] = {1, 0};
+    size_t last = 0;
+    double previous = values[0] = numbers[0];
+    double total = totals[0] = weights[0];
+    for (size_t index = 1; index < count; index++) {
+        size_t starts = numbers[index] != previous;
+        last += starts;
+        values[last] = previous = numbers[index];
+        totals[last] = total = total * KEPT[starts] + weights[index];
     }
+    return last + 1;
+}
+
+static void sort_runs(Table *table, const double *values, const double *totals, size_t runs) {
     Levels levels = {0};
-    levels_find(&levels, numbers, runs, runs,
-                LANES_PICK(stats_kernels, instruction_set_best())->extent(numbers, runs));
-    double *totals = NEW(double, levels.count);
-    for (size_t run = 0; run < runs; run++)
-        totals[levels.of_draw.items[run]] += shares[run];
-    size_t distinct = 0;
+    levels_find(&levels, values, runs, runs, table->extent);
+    Atom *atoms = table->atoms = NEW(Atom, levels.count);
+    double total = 0;
+    for (size_t run = 0; run < runs; run++) {
+        atoms[levels.of_draw.items[run]].share += totals[run];
+        total += totals[run];
+    }
     for (size_t level = 0; level < levels.count; level++)
         if (levels.weights.items[level])
-            atoms[distinct++] = (Atom){levels.values.items[level], totals[level]};
-    free(totals);
-    free(numbers);
+            atoms[table->count++] = (Atom){levels.values.items[level], atoms[level].share / total};
     levels_free(&levels);
-    return distinct;
+}
+
+static Table make_table(const double *numbers, const double *weights, size_t count) {
+    double *values = memory_resize(NULL, 2 * count + STATS_PADDING, sizeof *values);
+    double *totals = values + count + STATS_PADDING;
+    size_t runs = merge_runs(numbers, weights, count, values, totals);
+    Table table = {.extent = best_kernels()->extent(values, runs)};
+    if (!table.extent.has_nan)
+        sort_runs(&table, values, totals, runs);
+    free(values);
+    return table;
 }
 
 static void find_moments(const Atom *atoms, size_t count, ColumnSummary *summary) {
@@ -83,22 +108,30 @@ static void find_hdi(const Atom *atoms, size_t count, double mass, ColumnSummary
     }
 }
 
-/* At `wanted` levels, each in the middle of an equal share. */
-static void find_quantiles(const Atom *atoms, size_t count, double *quantiles, size_t wanted) {
-    double below = atoms->share;
-    for (size_t index = 0, atom = 0; index < wanted; index++) {
-        while (atom + 1 < count && below < ((double)index + 0.5) / (double)wanted - ROUNDING)
-            below += atoms[++atom].share;
-        quantiles[index] = atoms[atom].number;
-    }
+/* The first number that reaches the level. */
+static double find_quantile(const Atom *atoms, size_t count, double level) {
+    size_t atom = 0;
+    for (double below = atoms->share; atom + 1 < count && below < level - ROUNDING;)
+        below += atoms[++atom].share;
+    return atoms[atom].number;
 }
 
-static void find_shape(const Atom *atoms, size_t count, double mass, ColumnSummary *summary) {
-    double quantiles[QUANTILES];
-    find_quantiles(atoms, count, quantiles, QUANTILES);
-    bool whole = true;
-    for (size_t index = 0; index < count; index++)
-        whole &= atoms[index].number == floor(atoms[index].number);
+/* The same at the middles of QUANTILES equal shares, without branches: each atom marks the first level that
+   those before it fell short of, and is overwritten if it does too. `quantiles` has a spare place. */
+static void find_even_quantiles(const Atom *atoms, size_t count, double *quantiles) {
+    for (size_t index = 0; index < QUANTILES; index++)
+        quantiles[index] = -INFINITY;
+    double below = ROUNDING + 0.5 / QUANTILES;
+    for (const Atom *atom = atoms; atom < atoms + count; below += atom++->share)
+        quantiles[(int)(below * QUANTILES)] = atom->number;
+    double highest = -INFINITY;
+    for (size_t index = 0; index < QUANTILES; index++)
+        quantiles[index] = highest = highest > quantiles[index] ? highest : quantiles[index];
+}
+
+static void find_shape(const Atom *atoms, size_t count, bool whole, double mass, ColumnSummary *summary) {
+    double quantiles[QUANTILES + 1];
+    find_even_quantiles(atoms, count, quantiles);
     size_t finite_count = QUANTILES;
     const double *finite = sorted_finite(quantiles, &finite_count);
     if (finite_count)
@@ -109,18 +142,6 @@ static void find_shape(const Atom *atoms, size_t count, double mass, ColumnSumma
     for (const Atom *atom = atoms; whole && atom < atoms + count; atom++)
         heaviest = atom->share > heaviest->share ? atom : heaviest;
     summary->mode = whole ? heaviest->number : summary->mode;
-}
-
-/* Sets `*count` to how many are distinct. */
-static Atom *make_atoms(const double *numbers, const double *weights, size_t *count) {
-    double total = 0;
-    for (size_t index = 0; index < *count; index++)
-        total += weights[index];
-    Atom *atoms = NEW(Atom, *count);
-    for (size_t index = 0; index < *count; index++)
-        atoms[index] = (Atom){numbers[index], weights[index] / total};
-    *count = merge_atoms(atoms, *count);
-    return atoms;
 }
 
 void stats_quantiles(const double *numbers, const double *weights, size_t count, Fractions levels,
@@ -137,51 +158,38 @@ void stats_quantiles(const double *numbers, const double *weights, size_t count,
         free(sorted);
         return;
     }
-    Atom *atoms = make_atoms(numbers, weights, &count);
-    for (size_t index = 0; index < levels.count; index++) {
-        size_t atom = 0;
-        for (double below = atoms->share; atom + 1 < count && below < levels.items[index] - ROUNDING;)
-            below += atoms[++atom].share;
-        quantiles[index] = atoms[atom].number;
-    }
-    free(atoms);
+    Table table = make_table(numbers, weights, count);
+    for (size_t index = 0; index < levels.count; index++)
+        quantiles[index] = table.atoms ? find_quantile(table.atoms, table.count, levels.items[index]) : NAN;
+    free(table.atoms);
 }
 
 ColumnSummary stats_describe(const double *numbers, const double *weights, size_t count, double hdi_mass) {
     ColumnSummary summary = stats_undefined(count);
-    bool has_nan = false;
-    for (size_t index = 0; index < count; index++) {
-        has_nan |= isnan(numbers[index]);
-        summary.nonfinite += !isfinite(numbers[index]);
-    }
-    if (!count || has_nan)
+    if (!count)
         return summary;
-    Atom *atoms = make_atoms(numbers, weights, &count);
-    find_quantiles(atoms, count, &summary.median, 1);
-    find_hdi(atoms, count, hdi_mass, &summary);
-    find_shape(atoms, count, hdi_mass, &summary);
-    summary.constant = count == 1;
+    Table table = make_table(numbers, weights, count);
+    if (table.extent.has_nan || isinf(table.extent.low) || isinf(table.extent.high))
+        for (size_t index = 0; index < count; index++)
+            summary.nonfinite += !isfinite(numbers[index]);
+    if (!table.atoms)
+        return summary;
+    summary.median = find_quantile(table.atoms, table.count, 0.5);
+    find_hdi(table.atoms, table.count, hdi_mass, &summary);
+    find_shape(table.atoms, table.count, table.extent.whole, hdi_mass, &summary);
+    summary.constant = table.count == 1;
     if (summary.constant) {
         summary.mean = summary.median;
         summary.sd = summary.mcse = 0;
     } else {
-        find_moments(atoms, count, &summary);
+        find_moments(table.atoms, table.count, &summary);
     }
-    free(atoms);
+    free(table.atoms);
     return summary;
 }
 
 double stats_weights_ess(const double *weights, size_t count) {
-    double largest = 0;
-    for (size_t index = 0; index < count; index++)
-        largest = fmax(largest, weights[index]);
-    double total = 0;
-    double squares = 0;
-    for (size_t index = 0; index < count; index++) {
-        total += weights[index] / largest;
-        squares += pow(weights[index] / largest, 2);
-    }
-    return total * total / squares;
+    return best_kernels()->sum_weights(weights, count).effective;
 }
 
 /* The weighted mean errs by the plain mean of weight times deviation. Diagnosing that series shows copies of
@@ -195,17 +203,14 @@ ColumnSummary stats_summarize_weighted(StatsWorkspace *workspace, const Series *
     ColumnSummary summary = stats_describe(numbers, weights, count, hdi_mass);
     if (!(summary.sd > 0))
         return summary;
-    double total = 0;
-    for (size_t index = 0; index < count; index++)
-        total += weights[index];
-    double *terms = NEW(double, count);
-    for (size_t index = 0; index < count; index++)
-        terms[index] = weights[index] / total * (double)count * (numbers[index] - summary.mean) / summary.sd;
+    WeightSums sums = best_kernels()->sum_weights(weights, count);
+    double *terms = memory_resize(NULL, count, sizeof *terms);
+    best_kernels()->weigh_deviations(numbers, weights, count, sums.total, summary.mean, summary.sd, terms);
     Series *series = NEW(Series, chain_count);
     for (size_t chain = 0; chain < chain_count; chain++)
         series[chain] = (Series){terms + (chains[chain].numbers - numbers), chains[chain].length};
     double relative_error = stats_mean_error(workspace, series, chain_count);
-    summary.ess_bulk = fmin(stats_weights_ess(weights, count), pow(relative_error, -2));
+    summary.ess_bulk = fmin(sums.effective, pow(relative_error, -2));
     summary.mcse = summary.sd / sqrt(summary.ess_bulk);
     free(terms);
     free(series);
@@ -230,7 +235,7 @@ void stats_resample(const double *weights, size_t count, double offset, size_t *
 double stats_weights_from_logs(double *weights, size_t count) {
     double largest = -INFINITY;
     for (size_t index = 0; index < count; index++)
-        largest = fmax(largest, weights[index]);
+        largest = weights[index] > largest ? weights[index] : largest;
     for (size_t index = 0; index < count; index++)
         weights[index] = exp(weights[index] - largest);
     return largest;

@@ -17,6 +17,7 @@ typedef struct Job {
     Run *run;
     double *weights; /* by draw; NULL if they have none */
     double total_weight;
+    bool has_weightless;
     Interner forms;       /* their names, in their order */
     pthread_mutex_t lock; /* over the run and all that follows */
     size_t next;
@@ -27,15 +28,24 @@ typedef struct Job {
 typedef struct Desk {
     const Summary *summary;
     StatsWorkspace *workspace;
-    Series *chains;  /* they point into `numbers` */
-    double *numbers; /* the draws in which the quantity exists */
-    Value *labels;   /* likewise, if any is text */
-    double *weights; /* likewise, if the draws have any */
+    Series *chains;        /* they point into `numbers` */
+    double *numbers;       /* the draws in which the quantity exists */
+    Value *labels;         /* likewise, if any is text */
+    const double *weights; /* likewise, if the draws have any: the job's, or else `some_weights` */
+    double *some_weights;
     size_t count;
 } Desk;
 
 static bool has_text(const Variable *variable) {
     return variable->types & 1U << VALUE_TEXT;
+}
+
+static void copy_every_draw(const Job *job, Desk *desk, const Column *column) {
+    const RunFacts *facts = desk->summary->facts;
+    memcpy(desk->numbers, column->numbers, column->count * sizeof *desk->numbers);
+    desk->weights = job->weights;
+    for (size_t chain = 0; chain < facts->settings.chains; desk->count += facts->chain_draws[chain++])
+        desk->chains[chain] = (Series){desk->numbers + desk->count, facts->chain_draws[chain]};
 }
 
 static void copy_column(const Job *job, Desk *desk, const Column *column, Variable *variable) {
@@ -45,6 +55,11 @@ static void copy_column(const Job *job, Desk *desk, const Column *column, Variab
     if (has_text(variable) && !desk->labels)
         desk->labels = NEW(Value, facts->total_draws);
     desk->count = 0;
+    if (column->present == column->count && !has_text(variable) && !job->has_weightless) {
+        copy_every_draw(job, desk, column);
+        return;
+    }
+    desk->weights = desk->some_weights;
     double weight = 0;
     for (size_t chain = 0, draw = 0; chain < facts->settings.chains; chain++) {
         size_t first = desk->count;
@@ -53,8 +68,8 @@ static void copy_column(const Job *job, Desk *desk, const Column *column, Variab
                 continue;
             if (job->weights && !(job->weights[draw] > 0))
                 continue;
-            if (job->weights && desk->weights)
-                weight += desk->weights[desk->count] = job->weights[draw];
+            if (job->weights && desk->some_weights)
+                weight += desk->some_weights[desk->count] = job->weights[draw];
             if (has_text(variable) && column->values)
                 desk->labels[desk->count] = column->values[draw];
             desk->numbers[desk->count++] = column->numbers[draw];
@@ -206,10 +221,10 @@ static void *work(void *context) {
                  .workspace = stats_workspace_new(),
                  .chains = NEW(Series, facts->settings.chains),
                  .numbers = NEW(double, facts->total_draws)};
-    desk.weights = job->weights ? NEW(double, facts->total_draws) : NULL;
+    desk.some_weights = job->weights ? memory_resize(NULL, facts->total_draws, sizeof(double)) : NULL;
     for (Variable *variable = take_variable(job, &desk); variable; variable = take_variable(job, &desk))
         summarize_variable(job, &desk, variable);
-    free(desk.weights);
+    free(desk.some_weights);
     stats_workspace_free(desk.workspace);
     free(desk.chains);
     free(desk.numbers);
@@ -222,8 +237,10 @@ static bool read_weights(Job *job) {
     job->weights = run_weights(job->run, job->error);
     if (!job->weights)
         return false;
-    for (size_t draw = 0; draw < count; draw++)
+    for (size_t draw = 0; draw < count; draw++) {
         job->total_weight += job->weights[draw];
+        job->has_weightless |= !(job->weights[draw] > 0);
+    }
     job->summary->weights_ess = stats_weights_ess(job->weights, count);
     return true;
 }

@@ -19,10 +19,13 @@ static void append_hdi(Buffer *json, const ColumnSummary *figures) {
         return;
     }
     json_key(json, "hdi");
-    append_interval(json, "", figures->hdi_low, figures->hdi_high);
+    Buffer whole = {0};
+    append_interval(&whole, "", figures->hdi_low, figures->hdi_high);
+    buffer_append_string(json, whole.bytes);
     json_key(json, "hdi_intervals");
     if (!figures->interval_count)
-        append_interval(json, "[", figures->hdi_low, figures->hdi_high);
+        buffer_format(json, "[%s", whole.bytes);
+    buffer_free(&whole);
     for (size_t index = 0; index < figures->interval_count; index++)
         append_interval(json, index ? ", " : "[", figures->intervals[index].low,
                         figures->intervals[index].high);

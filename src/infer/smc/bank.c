@@ -168,6 +168,14 @@ static bool set_inputs(Bank *bank, const Script *script, const Cue *cue, const S
     return true;
 }
 
+static void write_strand(Strand strand, size_t count, double *numbers) {
+    if (strand.numbers)
+        memcpy(numbers, strand.numbers, count * sizeof *numbers);
+    else
+        for (size_t row = 0; row < count; row++)
+            numbers[row] = strand.constant;
+}
+
 static bool run_cue(Bank *bank, const Script *script, const Cue *cue, const Sheet *sheet, Error *error) {
     if (cue->kind == CUE_CHOOSE)
         return set_inputs(bank, script, cue, sheet, error);
@@ -182,8 +190,8 @@ static bool run_cue(Bank *bank, const Script *script, const Cue *cue, const Shee
         add_likelihood(bank, cue, operands[0], sheet);
         break;
     case CUE_OUTPUT:
-        for (size_t row = 0; sheet->outputs && row < sheet->count; row++)
-            sheet->outputs[cue->item * sheet->stride + row] = strand_at(operands[0], row);
+        if (sheet->outputs)
+            write_strand(operands[0], sheet->count, sheet->outputs + cue->item * sheet->stride);
         break;
     default:
         apply_gate(bank, script, cue, operands, sheet);

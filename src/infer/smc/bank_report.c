@@ -29,10 +29,17 @@ bool bank_draw(Cloud *self, const uint32_t *particles, size_t count, Draw *draw,
     if (!is_ready && !report(bank, particles, count, error))
         return false;
     const double *outputs = bank->outputs + (particles - bank->reported);
-    for (size_t index = 0; index < recorded->values.count; index++)
-        if (recorded->values.items[index].type == VALUE_SYMBOL)
-            bank->values[index] = world_symbol_value(
-                bank->staging->network->world, recorded->values.items[index], outputs[index * REPORT_ROWS]);
+    const Value *symbols = recorded->values.items;
+    Value *values = bank->values;
+    for (size_t index = 0, width = recorded->values.count; index < width; index++) {
+        if (symbols[index].type != VALUE_SYMBOL)
+            continue;
+        double number = outputs[index * REPORT_ROWS];
+        if (symbols[index].symbol_type == VALUE_REAL) /* the common case, without a call */
+            values[index] = value_real(number);
+        else
+            values[index] = world_symbol_value(bank->staging->network->world, symbols[index], number);
+    }
     *draw = (Draw){
         .count = recorded->values.count, .quantities = recorded->quantities.items, .values = bank->values};
     return true;

@@ -124,8 +124,9 @@ void history_take(const History *history, const uint32_t *particles, size_t coun
         const Epoch *epoch = &history->epochs.items[left - 1];
         for (size_t position = 0; position < epoch->rows.count; position++) {
             size_t row = epoch->rows.items[position];
+            const double *numbers = history->rows[row];
             for (size_t index = 0; index < count; index++)
-                table[row * stride + index] = history->rows[row][ancestors[index]];
+                table[row * stride + index] = numbers[ancestors[index]];
         }
         step_back(epoch, ancestors, count);
     }
