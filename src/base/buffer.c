@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <float.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -38,11 +39,25 @@ void buffer_format(Buffer *buffer, const char *format, ...) {
     }
 }
 
+/* Skips the lengths at which no decimal is near enough to read back, since each try is slow. It errs towards
+   too few digits. */
+static int digits_to_try_first(double number) {
+    if (!isnormal(number) || number == floor(number))
+        return DBL_DIG;
+    double size = fabs(number);
+    long double scaled = size * powl(10, DBL_DIG - 1 - floor(log10(size) - 1e-9));
+    long double slack = (nextafter(size, INFINITY) - size) / size / 2 + 16 * LDBL_EPSILON;
+    int digits = DBL_DIG;
+    for (; digits < DBL_DECIMAL_DIG && fabsl(scaled - rintl(scaled)) > scaled * slack; digits++)
+        scaled *= 10;
+    return digits;
+}
+
 void buffer_append_real(Buffer *buffer, double number) {
     char text[32];
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+    for (int digits = digits_to_try_first(number); digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtod(text, NULL) == number)
+        if (digits == DBL_DECIMAL_DIG || strtod(text, NULL) == number)
             break;
     }
     buffer_append_string(buffer, text);
