@@ -17,9 +17,10 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL
 # Contraction would make the bits of a result depend on the instruction set.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -pthread -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Werror
-# Loading libedit and the three libraries under it would slow the start of every command.
+# Loading these as shared libraries would slow the start of every command. SLEEF comes only as one.
 LIBEDIT ?= -Wl,-Bstatic -ledit -ltinfo -lbsd -lmd -Wl,-Bdynamic
-LIBRARIES := -lgsl -lgslcblas -lsleef -lsqlite3 -ljansson -lcsv $(LIBEDIT) -lm -pthread
+ARCHIVES ?= -Wl,-Bstatic -lgsl -lgslcblas -lsqlite3 -ljansson -lcsv -Wl,-Bdynamic
+LIBRARIES := $(ARCHIVES) $(LIBEDIT) -lsleef -lm -pthread
 
 # Starts a recipe: makes the target's folder, and prints a short line in place of the command.
 step = $(if $(V),,@printf '%-8s %s\n' $(1) $(or $(2),$@) && )mkdir -p $(@D) &&

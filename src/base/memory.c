@@ -1,9 +1,13 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { CACHE_LINE = 64, ARENA_ALIGNMENT = 8, ARENA_FIRST_BLOCK = 4096, ARENA_LARGEST_BLOCK = 1 << 20 };
+/* A command that needs no more than SMALL_HEAP seldom pays for clearing a huge page. */
+enum { HUGE_PAGE = 1 << 21, SMALL_HEAP = 1 << 16, FIRST_HEAP = 15 * HUGE_PAGE };
 
 struct ArenaBlock {
     struct ArenaBlock *previous;
@@ -31,6 +35,17 @@ static size_t byte_count(size_t count, size_t size) {
 
 static size_t round_up(size_t bytes, size_t unit) {
     return (bytes + unit - 1) / unit * unit;
+}
+
+/* The block is never touched. Cut down to a spacer, it leaves the allocator's next blocks at the huge pages.
+   The thresholds are those that glibc would move to by itself, after freeing a large block. */
+void *memory_prepare_heap(void) {
+    mallopt(M_MMAP_THRESHOLD, FIRST_HEAP + HUGE_PAGE);
+    mallopt(M_TRIM_THRESHOLD, 2 * (FIRST_HEAP + HUGE_PAGE));
+    char *block = memory_resize(NULL, FIRST_HEAP, 1);
+    size_t lead = -(uintptr_t)block % HUGE_PAGE;
+    madvise(block + lead, FIRST_HEAP - HUGE_PAGE, MADV_HUGEPAGE);
+    return memory_resize(block, lead > SMALL_HEAP ? lead - SMALL_HEAP : 0, 1);
 }
 
 void *memory_new(size_t count, size_t size) {

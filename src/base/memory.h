@@ -18,6 +18,10 @@ __attribute__((returns_nonnull)) void *memory_copy(const void *memory, size_t co
 __attribute__((returns_nonnull)) void *memory_check(void *memory);
 #define NEW(Type, count) ((Type *)memory_new(count, sizeof(Type)))
 
+/* Asks for the first megabytes of the heap in huge pages, since faults on small ones would take a third of a
+   short command's time. Call it once, before any thread starts, and free the result last. */
+void *memory_prepare_heap(void);
+
 /* A vector starts zeroed, and ends with free(vector.items). */
 #define VECTOR(Type)                                                                                         \
     struct {                                                                                                 \

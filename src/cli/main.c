@@ -65,6 +65,7 @@ static bool finish_output(Error *error) {
 }
 
 int main(int count, char **words) {
+    void *spacer = memory_prepare_heap();
     /* Only for the widths of characters, in text that is always UTF-8. */
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
@@ -79,5 +80,6 @@ int main(int count, char **words) {
     if (call.has_reported_failure)
         status = EXIT_FAULT;
     invocation_close(&call);
+    free(spacer);
     return call.interrupt.raised ? EXIT_INTERRUPTED : status;
 }

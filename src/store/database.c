@@ -184,6 +184,16 @@ void connection_close(Store *store) {
     claims_close(store);
 }
 
+/* Tiles stream through the cache, so a large one would only touch more memory. But a temporary store that
+   fits in its cache never needs a file, and the space that its pages leave unused does not matter. */
+static const char *page_settings(const Store *store) {
+    if (!store->path)
+        return store->small_pages ? "PRAGMA page_size = 4096; PRAGMA cache_size = -2048"
+                                  : "PRAGMA page_size = 65536; PRAGMA cache_size = -1024";
+    return store->small_pages ? "PRAGMA page_size = 4096; PRAGMA cache_size = -384"
+                              : "PRAGMA page_size = 16384; PRAGMA cache_size = -384";
+}
+
 static bool open_connection(Store *store, int flags, Error *error) {
     Buffer name = {0}; /* the prefix keeps `:memory:` and `file:x` plain file names */
     if (store->path)
@@ -200,10 +210,7 @@ static bool open_connection(Store *store, int flags, Error *error) {
     /* A store may come from anyone, and its schema must not run code. */
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    /* Tiles stream through the cache, so a larger one would only touch more memory. */
-    return connection_execute(
-               store, store->small_pages ? "PRAGMA page_size = 4096" : "PRAGMA page_size = 16384", error) &&
-           connection_execute(store, "PRAGMA cache_size = -384", error);
+    return connection_execute(store, page_settings(store), error);
 }
 
 static bool check_identity(Store *store, Error *error) {
