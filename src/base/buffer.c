@@ -45,8 +45,8 @@ static int digits_to_try_first(double number) {
     if (!isnormal(number) || number == floor(number))
         return DBL_DIG;
     double size = fabs(number);
-    long double scaled = size * powl(10, DBL_DIG - 1 - floor(log10(size) - 1e-9));
-    long double slack = (nextafter(size, INFINITY) - size) / size / 2 + 16 * LDBL_EPSILON;
+    long double scaled = size * __builtin_powil(10, DBL_DIG - 1 - (int)floor(log10(size) - 1e-9));
+    long double slack = (nextafter(size, INFINITY) - size) / size / 2 + 64 * LDBL_EPSILON;
     int digits = DBL_DIG;
     for (; digits < DBL_DECIMAL_DIG && fabsl(scaled - rintl(scaled)) > scaled * slack; digits++)
         scaled *= 10;
