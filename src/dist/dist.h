@@ -46,6 +46,15 @@ void distribution_element(Value batch, size_t position, Value *element);
 bool distribution_select(Algebra *algebra, Real truth, Value chosen, Value otherwise, Value *selected,
                          Error *error);
 
+/* What distribution_select was given: `chosen`, then `otherwise`, both borrowed. */
+typedef struct Selection {
+    Real truth;
+    Value sides[2];
+} Selection;
+
+/* False if the distribution was not made that way. */
+bool distribution_selection(const Distribution *distribution, Selection *selection);
+
 const DistributionKind *distribution_kind_of(const Distribution *distribution);
 /* Borrowed: the argument that was given for this name in the signature, or no value. */
 Value distribution_argument(const Distribution *distribution, const char *name);
@@ -91,6 +100,9 @@ bool distribution_support_moves(Algebra *algebra, const Distribution *distributi
 /* No symbols. The draw has no flags, and never scores NaN or an infinity. */
 bool distribution_sample(const Distribution *distribution, Random *random, Value *draw, Error *error);
 
+/* The logarithm of a draw from a Gamma of rate 1. */
+double draw_log_gamma(Random *random, double shape);
+
 typedef enum Cumulative {
     CUMULATIVE_CDF,
     CUMULATIVE_LOG_CDF,
@@ -113,6 +125,8 @@ typedef struct Constrained {
 Constrained distribution_constrain(Algebra *algebra, const Distribution *distribution, const Real *free);
 /* The inverse, for numbers. False if the value is outside the support or on its edge. */
 bool distribution_unconstrain(const Distribution *distribution, Value value, double *free);
+/* Likewise for a simplex, in place, from its logarithms up to a common shift. The last entry is left over. */
+void simplex_logs_to_coordinates(double *logs, size_t count);
 
 /* Of a distribution whose draw, or its logarithm, is a location plus a lower triangular factor times a
  * standard draw. */

@@ -258,6 +258,13 @@ bool distribution_select(Algebra *algebra, Real truth, Value chosen, Value other
     return error_mark(error, ERROR_UNSTAGEABLE);
 }
 
+bool distribution_selection(const Distribution *distribution, Selection *selection) {
+    if (distribution->kind != &KIND_EITHER)
+        return false;
+    *selection = (Selection){parameter(distribution, 0), {distribution->slots[1], distribution->slots[2]}};
+    return true;
+}
+
 static void format_argument(Buffer *text, Value argument) {
     if (argument.type == VALUE_DISTRIBUTION) {
         distribution_format(text, argument.distribution);

@@ -27,14 +27,24 @@ Real simplex_constrain(Algebra *algebra, const Real *free, size_t count, Real *l
     return PLUS(real_sum(algebra, logs, count), NUMBER(0.5 * log((double)count)));
 }
 
-void simplex_unconstrain(const Real *x, size_t count, double *free) {
+void simplex_logs_to_coordinates(double *logs, size_t count) {
     double root = sqrt((double)count);
     double mean = 0;
     for (size_t index = 0; index < count; index++)
-        mean += log(x[index].number) / (double)count;
-    double shift = mean + (log(x[count - 1].number) - mean) / (root + 1);
+        mean += logs[index] / (double)count;
+    double shift = mean + (logs[count - 1] - mean) / (root + 1);
     for (size_t index = 0; index + 1 < count; index++)
-        free[index] = log(x[index].number) - shift;
+        logs[index] -= shift;
+}
+
+void simplex_unconstrain(const Real *x, size_t count, double *coordinates) {
+    double *logs = NEW(double, count);
+    for (size_t index = 0; index < count; index++)
+        logs[index] = log(x[index].number);
+    simplex_logs_to_coordinates(logs, count);
+    for (size_t index = 0; index + 1 < count; index++)
+        coordinates[index] = logs[index];
+    free(logs);
 }
 
 Real is_nearly_one(Algebra *algebra, Real x) {

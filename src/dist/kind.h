@@ -295,7 +295,7 @@ Real joint_log_density(Algebra *algebra, const Distribution *self, const Real *x
 Real joint_inside(Knowledge knowledge, const Distribution *self, const Real *x);
 /* Maps `count` - 1 coordinates onto the logarithms of a simplex, and returns the log Jacobian. */
 Real simplex_constrain(Algebra *algebra, const Real *free, size_t count, Real *logs);
-void simplex_unconstrain(const Real *x, size_t count, double *free);
+void simplex_unconstrain(const Real *x, size_t count, double *coordinates);
 Real is_nearly_one(Algebra *algebra, Real x);
 Real sum_and_free(Algebra *algebra, Real *terms, size_t count);
 /* Of a matrix, to within the tolerance. */
@@ -317,9 +317,8 @@ Real beta_log_tail(Algebra *algebra, Real logit, Real a, Real b, bool upper);
 
 double draw_by_quantile(const Distribution *self, Random *random);
 double draw_exponential(Random *random);
-/* With rate 1. Only the logarithm is sure not to underflow. */
+/* With rate 1. Only draw_log_gamma is sure not to underflow. */
 double draw_gamma(Random *random, double shape);
-double draw_log_gamma(Random *random, double shape);
 double draw_beta(Random *random, double a, double b);
 /* What a normal is multiplied by to make a Student t. */
 double draw_student_multiple(Random *random, double df);

@@ -190,9 +190,25 @@ void signals_close(Signals *signals) {
     free(signals->operands.items);
 }
 
+/* Most of a sweep is these two kinds on numbers, where a pick need read only one of its options. */
+static bool update_number(Signals *signals, const Gate *gate, const Real *operands, Real *result) {
+    if (gate->kind == GATE_PICK) {
+        *result = signals_read(
+            signals, real_pick(NULL, signals_read(signals, operands[0]), operands + 1, gate->count - 1));
+    } else if (gate->kind == GATE_APPLY) {
+        double numbers[OPERAND_LIMIT] = {0};
+        for (uint32_t index = 0; index < gate->count; index++)
+            numbers[index] = signals_read(signals, operands[index]).number;
+        *result = real_number(operation_value(gate->operation, numbers));
+    }
+    return gate->kind == GATE_PICK || gate->kind == GATE_APPLY;
+}
+
 void signals_update(Signals *signals, uint32_t id) {
     const Gate *gate = &signals->circuit->gates.items[id];
     const Real *operands = gate_operands(signals->circuit, gate);
+    if (!signals->target && update_number(signals, gate, operands, signals->values + id))
+        return;
     VECTOR_RESERVE(signals->operands, gate->count + (size_t)OPERAND_LIMIT);
     for (uint32_t index = 0; index < gate->count; index++)
         signals->operands.items[index] = signals_read(signals, operands[index]);

@@ -158,10 +158,10 @@ static bool network_handle(Handler *self, const Site *site, Value *reply, Error 
         return false;
     if (!network->wall && stage_is_wall(&circuit->algebra, site, log_prob))
         network->wall = site->node;
-    if (site->distribution && log_prob.symbol && !circuit->algebra.guard.symbol)
+    if (site->distribution && log_prob.symbol)
         VECTOR_PUSH(network->observations,
                     (Observation){value_retain(site_distribution(site)), value_retain(site->value),
-                                  (uint32_t)circuit->terms.count});
+                                  circuit->algebra.guard, (uint32_t)circuit->terms.count});
     circuit_add_term(circuit, TERM_LIKELIHOOD, log_prob);
     return true;
 }

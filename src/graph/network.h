@@ -31,11 +31,13 @@ typedef struct Variable {
     Outcomes outcomes;       /* all that any run can have */
     size_t outcome_count;    /* 0 unless they are finite */
     Treatment treatment;
+    bool is_conjugate; /* it is stepped, by a draw from its conditional in closed form */
 } Variable;
 
-/* An observation outside any branch on a choice, whose density depends on a choice. */
+/* An observation whose density depends on a choice. */
 typedef struct Observation {
     Value distribution, datum;
+    Real guard;
     uint32_t term;
 } Observation;
 

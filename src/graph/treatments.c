@@ -41,6 +41,7 @@ void network_assign(Network *network, Treatment continuous, Treatment discrete, 
         variable->treatment = variable_has_coordinates(variable) ? continuous
                               : variable->outcome_count          ? discrete
                                                                  : TREAT_BY_STEPS;
+        variable->is_conjugate = false;
     }
     if (draws_forward)
         find_forward(network);

@@ -1,5 +1,6 @@
 /* Whether each exact or asymptotically exact method fits a problem, and the choice among them. A method that
    does not fit gives an ERROR_UNSTAGEABLE, which says why. */
+#include "infer/conjugacy.h"
 #include "infer/method.h"
 #include "infer/staged.h"
 
@@ -125,13 +126,30 @@ static bool fit_nuts(Sampler *sampler, bool automatic, Error *error) {
                                                : "the model has no continuous choice"));
 }
 
+/* Gives the posteriors, if they all have closed forms. Where nothing else is stepped, a sweep would add a
+   pass over the circuit to each transition, which costs more than NUTS spends on the choices that it takes.
+ */
+static const Value *take_conjugates(Sampler *sampler) {
+    Network *network = network_of(sampler);
+    Error unread;
+    if (!network_count(network, TREAT_BY_STEPS))
+        return conjugacy_find(network, &sampler->findings.arena, &unread);
+    conditionals_choose(network);
+    return NULL;
+}
+
 static bool fit_steps(Sampler *sampler, Treatment continuous, Error *error) {
     if (!record(sampler, continuous == TREAT_BY_STEPS, error))
         return false;
-    if (network_of(sampler))
-        network_assign(network_of(sampler), continuous, TREAT_BY_STEPS,
-                       sampler_passes(sampler) & PASS_DRAW_FORWARD);
-    return sampler_stage(sampler, MOST_ENTRIES, error);
+    Network *network = network_of(sampler);
+    if (network)
+        network_assign(network, continuous, TREAT_BY_STEPS, sampler_passes(sampler) & PASS_DRAW_FORWARD);
+    const Value *posteriors =
+        network && network_count(network, TREAT_BY_NUTS) ? take_conjugates(sampler) : NULL;
+    if (!sampler_stage(sampler, MOST_ENTRIES, error))
+        return false;
+    sampler->staged->posteriors = posteriors;
+    return true;
 }
 
 /* Where every choice is drawn forward, no chain looks for a start, so none would notice an impossible model.

@@ -1,125 +1,17 @@
 #include "infer/conjugacy.h"
 
+#include "infer/pairs.h"
+
 #include <math.h>
-#include <string.h>
-
-/* Beta(a, b), Gamma(shape a, rate b), Normal(mean a, precision b) or Dirichlet(alphas). */
-typedef struct Belief {
-    const char *family; /* NULL if the prior is none of these */
-    double a, b;
-    double *alphas;
-} Belief;
-
-/* An observation whose parameter is `slope * choice + offset`. */
-typedef struct Evidence {
-    const Distribution *distribution;
-    Value datum;
-    double slope, offset;
-} Evidence;
-
-static bool is_kind(const Distribution *distribution, const char *name) {
-    return !strcmp(distribution_kind_name(distribution_kind_of(distribution)), name);
-}
-
-/* NaN unless the argument is given, and is a known number. */
-static double known(const Distribution *distribution, const char *name) {
-    Value value = distribution_argument(distribution, name);
-    return value_is_number(value) && value.type != VALUE_SYMBOL ? value_to_double(value) : NAN;
-}
-
-static double known_rate(const Distribution *distribution) {
-    return distribution_argument(distribution, "rate").type ? known(distribution, "rate")
-                                                            : 1 / known(distribution, "scale");
-}
 
 static Belief read_prior(const Variable *variable, Arena *arena) {
-    const Distribution *prior = variable->distribution.distribution;
-    if (value_holds_symbol(variable->distribution))
+    ConjugatePrior prior = conjugate_prior(variable->distribution.distribution);
+    if (!prior.family || value_holds_symbol(variable->distribution) ||
+        (variable->event.rank && array_is_keyed(variable->value)))
         return (Belief){0};
-    if (is_kind(prior, "Beta"))
-        return (Belief){"Beta", known(prior, "a"), known(prior, "b"), NULL};
-    if (is_kind(prior, "Uniform") && known(prior, "lower") == 0 && known(prior, "upper") == 1)
-        return (Belief){"Beta", 1, 1, NULL};
-    if (is_kind(prior, "Gamma") || is_kind(prior, "Exponential"))
-        return (Belief){"Gamma", is_kind(prior, "Gamma") ? known(prior, "shape") : 1, known_rate(prior),
-                        NULL};
-    if (is_kind(prior, "Normal"))
-        return (Belief){"Normal", known(prior, "mean"), pow(known(prior, "sd"), -2), NULL};
-    if (!is_kind(prior, "Dirichlet") || array_is_keyed(variable->value))
-        return (Belief){0};
-    Belief belief = {.family = "Dirichlet", .alphas = ARENA_NEW(arena, double, variable->event.rows)};
-    for (size_t index = 0; index < variable->event.rows; index++)
-        belief.alphas[index] = value_to_double(array_item(distribution_argument(prior, "alpha"), index));
-    return belief;
+    return belief_from_prior(&prior, &(Signals){0},
+                             variable->event.rank ? ARENA_NEW(arena, double, variable->event.rows) : NULL);
 }
-
-static bool count_trials(Belief *belief, const Evidence *evidence, double successes, double failures) {
-    belief->a += successes;
-    belief->b += failures;
-    return evidence->slope == 1 && evidence->offset == 0;
-}
-
-static bool see_bernoulli(Belief *belief, const Evidence *evidence) {
-    return count_trials(belief, evidence, value_to_double(evidence->datum),
-                        1 - value_to_double(evidence->datum));
-}
-
-static bool see_binomial(Belief *belief, const Evidence *evidence) {
-    double successes = value_to_double(evidence->datum);
-    return count_trials(belief, evidence, successes, known(evidence->distribution, "n") - successes);
-}
-
-static bool see_geometric(Belief *belief, const Evidence *evidence) {
-    return count_trials(belief, evidence, 1, value_to_double(evidence->datum));
-}
-
-static bool count_events(Belief *belief, const Evidence *evidence, double events, double time) {
-    belief->a += events;
-    belief->b += evidence->slope * time;
-    return evidence->slope >= 0 && evidence->offset == 0;
-}
-
-static bool see_poisson(Belief *belief, const Evidence *evidence) {
-    return count_events(belief, evidence, value_to_double(evidence->datum), 1);
-}
-
-static bool see_exponential(Belief *belief, const Evidence *evidence) {
-    return count_events(belief, evidence, 1, value_to_double(evidence->datum));
-}
-
-/* By residuals, so that data far from zero keep their digits. */
-static bool see_normal(Belief *belief, const Evidence *evidence) {
-    double weight = evidence->slope * pow(known(evidence->distribution, "sd"), -2);
-    belief->b += weight * evidence->slope;
-    belief->a += weight *
-                 (value_to_double(evidence->datum) - evidence->offset - evidence->slope * belief->a) /
-                 belief->b;
-    return true;
-}
-
-static bool see_categorical(Belief *belief, const Evidence *evidence) {
-    int64_t outcome = 0;
-    if (!distribution_outcome_number(evidence->distribution, evidence->datum, &outcome))
-        return false;
-    belief->alphas[outcome]++;
-    return true;
-}
-
-static bool see_multinomial(Belief *belief, const Evidence *evidence) {
-    for (size_t index = 0; index < array_length(evidence->datum); index++)
-        belief->alphas[index] += value_to_double(array_item(evidence->datum, index));
-    return !isnan(known(evidence->distribution, "n"));
-}
-
-static const struct Pair {
-    const char *family, *likelihood, *parameter;
-    bool (*see)(Belief *belief, const Evidence *evidence);
-} PAIRS[] = {
-    {"Beta", "Bernoulli", "p", see_bernoulli},          {"Beta", "Binomial", "p", see_binomial},
-    {"Beta", "Geometric", "p", see_geometric},          {"Gamma", "Poisson", "rate", see_poisson},
-    {"Gamma", "Exponential", "rate", see_exponential},  {"Normal", "Normal", "mean", see_normal},
-    {"Dirichlet", "Categorical", "p", see_categorical}, {"Dirichlet", "Multinomial", "p", see_multinomial},
-};
 
 typedef struct Search {
     Network *network;
@@ -138,14 +30,7 @@ static uint32_t find_owner(const Search *search, Symbol symbol, Evidence *eviden
             (operands[0].symbol && operands[1].symbol))
             return 0;
         bool is_first = operands[0].symbol;
-        double constant = operands[is_first].number;
-        if (gate->operation == OP_ADD || gate->operation == OP_SUBTRACT) {
-            evidence->offset +=
-                evidence->slope * (gate->operation == OP_SUBTRACT && is_first ? -constant : constant);
-            evidence->slope *= gate->operation == OP_SUBTRACT && !is_first ? -1 : 1;
-        } else {
-            evidence->slope *= gate->operation == OP_MULTIPLY ? constant : is_first ? 1 / constant : NAN;
-        }
+        evidence_descend(evidence, gate->operation, is_first, operands[is_first].number);
         symbol = operands[!is_first].symbol;
     }
     return search->owners[symbol];
@@ -164,21 +49,40 @@ static Value first_scalar(Value value) {
     return value.type == VALUE_ARRAY && array_length(value) ? first_scalar(array_item(value, 0)) : value;
 }
 
-static bool absorb(const Search *search, const Observation *observation) {
-    Evidence evidence = {observation->distribution.distribution, observation->datum, 1, 0};
-    const struct Pair *pair = PAIRS;
-    while (pair < PAIRS + COUNT_OF(PAIRS) && !is_kind(evidence.distribution, pair->likelihood))
-        pair++;
-    if (pair == PAIRS + COUNT_OF(PAIRS) || value_holds_symbol(evidence.datum))
+static bool see_datum(const ConjugatePair *pair, const Observation *observation, Evidence *evidence,
+                      Belief *belief) {
+    Value datum = observation->datum;
+    if (datum.type == VALUE_ARRAY) {
+        for (; evidence->element < array_length(datum); evidence->element++) {
+            evidence->datum = value_to_double(array_item(datum, evidence->element));
+            pair->see(belief, evidence);
+        }
+        return true;
+    }
+    int64_t outcome = 0;
+    bool is_outcome = pair->family == CONJUGATE_DIRICHLET;
+    if (is_outcome && !distribution_outcome_number(observation->distribution.distribution, datum, &outcome))
         return false;
-    Value parameter = distribution_argument(evidence.distribution, pair->parameter);
+    evidence->element = (size_t)outcome;
+    evidence->datum = is_outcome ? 1 : value_to_double(datum);
+    return pair->see(belief, evidence);
+}
+
+static bool absorb(const Search *search, const Observation *observation) {
+    const Distribution *likelihood = observation->distribution.distribution;
+    const ConjugatePair *pair = conjugate_pair(likelihood);
+    if (!pair || observation->guard.symbol || value_holds_symbol(observation->datum) ||
+        conjugate_other(pair, likelihood).symbol)
+        return false;
+    Evidence evidence = {.other = conjugate_other(pair, likelihood).number, .slope = 1};
+    Value parameter = distribution_argument(likelihood, pair->parameter);
     uint32_t owner = first_scalar(parameter).type == VALUE_SYMBOL
                          ? find_owner(search, first_scalar(parameter).symbol, &evidence)
                          : 0;
     Belief *belief = owner ? &search->beliefs[owner - 1] : NULL;
-    return belief && belief->family && !strcmp(belief->family, pair->family) &&
+    return belief && belief->family == pair->family &&
            is_whole_of(parameter, &search->network->variables.items[owner - 1]) &&
-           pair->see(belief, &evidence) && isfinite(belief->a + belief->b);
+           see_datum(pair, observation, &evidence, belief) && isfinite(belief->a + belief->b);
 }
 
 static bool refuse(const Network *network, uint32_t site, const char *reason, Error *error) {
@@ -224,15 +128,15 @@ static bool absorb_all(const Search *search, Error *error) {
 static Value make_posterior(const Belief *belief, const Variable *variable, Arena *arena, Error *error) {
     Argument arguments[] = {
         {NULL, value_real(belief->a)},
-        {NULL, value_real(strcmp(belief->family, "Normal") ? belief->b : 1 / sqrt(belief->b))}};
+        {NULL, value_real(belief->family != CONJUGATE_NORMAL ? belief->b : 1 / sqrt(belief->b))}};
     if (belief->alphas) {
         arguments[0].value = array_new(variable->event.rows);
         for (size_t index = 0; index < variable->event.rows; index++)
             arguments[0].value.array->items[index] = value_real(belief->alphas[index]);
     }
     Value made = NO_VALUE;
-    if (!distribution_new(NULL, distribution_kind_named(belief->family), arguments, belief->alphas ? 1 : 2,
-                          &made, error)) {
+    if (!distribution_new(NULL, distribution_kind_named(conjugate_name(belief->family)), arguments,
+                          belief->alphas ? 1 : 2, &made, error)) {
         error_unstageable(error, "the data are impossible under this prior");
         error_locate(error, variable->node->span);
     }

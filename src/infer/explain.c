@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdarg.h>
 
-enum { CENSUS_RUNS = 40, TREATMENTS = TREAT_FORWARD + 1 };
+enum { CENSUS_RUNS = 40, BY_CONDITIONAL = TREAT_FORWARD + 1, TREATMENTS };
 
 typedef struct Wording {
     const char *kind, *text;
@@ -26,6 +26,8 @@ static const Wording TREATED[TREATMENTS] = {
     [TREAT_BY_SUMMING] = {"summed", "summed out, then drawn back from the exact conditional"},
     [TREAT_BY_CONJUGACY] = {"conjugate", "conjugate, so drawn from a closed form"},
     [TREAT_FORWARD] = {"forward", "drawn forward, as nothing observed depends on it"},
+    [BY_CONDITIONAL] = {"conjugate",
+                        "conjugate given the other choices, so drawn from the exact conditional"},
 };
 
 static const Wording REWRITTEN[REWRITE_COUNT] = {
@@ -118,7 +120,7 @@ static void describe_fates(Explanation *explanation, const Staged *staged, const
     Fate *fates = NEW(Fate, program->nodes.count);
     for (size_t index = 0; network && index < network->variables.count; index++) {
         const Variable *variable = &network->variables.items[index];
-        fates[variable->node->id].treated[variable->treatment]++;
+        fates[variable->node->id].treated[variable->is_conjugate ? BY_CONDITIONAL : variable->treatment]++;
         if (variable->treatment == TREAT_BY_CONJUGACY)
             fates[variable->node->id].posterior = staged->posteriors[index];
     }

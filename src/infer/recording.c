@@ -67,9 +67,11 @@ Recording *recording_again(const Recording *recording, Centring centring, Error 
         return NULL;
     }
     if (again->network && recording->network) {
-        for (size_t index = 0; index < again->network->variables.count; index++)
-            again->network->variables.items[index].treatment =
-                recording->network->variables.items[index].treatment;
+        for (size_t index = 0; index < again->network->variables.count; index++) {
+            const Variable *before = &recording->network->variables.items[index];
+            again->network->variables.items[index].treatment = before->treatment;
+            again->network->variables.items[index].is_conjugate = before->is_conjugate;
+        }
         network_settle(again->network);
     }
     return again;

@@ -48,13 +48,31 @@ static void plan_reports(Staged *staged, const Outputs *outputs) {
     free(needed);
 }
 
+static void plan_steps(Staged *staged, bool has_conjugates) {
+    const Network *network = staged->network;
+    size_t count = network->circuit.gates.count;
+    list_marked(&staged->live_gates, network->live_gates, count);
+    if (has_conjugates)
+        conditionals_plan(&staged->conditionals, network);
+    bool *moved = NEW(bool, count);
+    network_mark_dependents(network, 1 << TREAT_BY_NUTS, moved);
+    for (size_t gate = 0; gate < count; gate++)
+        moved[gate] &=
+            network->live_gates[gate] && !(has_conjugates && staged->conditionals.roles[gate].moves);
+    list_marked(&staged->moved_gates, moved, count);
+    free(moved);
+}
+
 static bool plan_network(Staged *staged, const Outputs *outputs, size_t entry_limit, Graph **graph,
                          Error *error) {
     const Network *network = staged->recording->network;
+    bool has_conjugates = false;
     for (uint32_t index = 0; index < network->variables.count; index++) {
         const Variable *variable = &network->variables.items[index];
         if (variable->treatment == TREAT_BY_NUTS)
             staged->dimension += variable->input_count;
+        else if (variable->is_conjugate)
+            has_conjugates = true;
         else if (variable->treatment == TREAT_BY_STEPS)
             VECTOR_PUSH(staged->stepped, index);
         else if (variable->treatment != TREAT_BY_SUMMING)
@@ -72,7 +90,7 @@ static bool plan_network(Staged *staged, const Outputs *outputs, size_t entry_li
     staged->network = network;
     plan_reports(staged, outputs);
     if (staged->stepped.count)
-        list_marked(&staged->live_gates, network->live_gates, network->circuit.gates.count);
+        plan_steps(staged, has_conjugates);
     return blankets_find(&staged->blankets, network, &staged->stepped, error);
 }
 
@@ -102,9 +120,11 @@ void staged_free(Staged *staged) {
     plan_free(staged->plan);
     elimination_free(&staged->elimination);
     blankets_free(&staged->blankets);
+    conditionals_free(&staged->conditionals);
     free(staged->stepped.items);
     free(staged->later.items);
     free(staged->live_gates.items);
+    free(staged->moved_gates.items);
     free(staged->report_gates.items);
     free(staged->later_checks.items);
     free(staged);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "infer/blanket.h"
+#include "infer/conditionals.h"
 #include "infer/recording.h"
 
 typedef struct Staged {
@@ -12,11 +13,13 @@ typedef struct Staged {
     size_t dimension; /* of NUTS; the plan's further inputs are those of the stepped choices */
     Elimination elimination;
     Blankets blankets;
-    Indices stepped, later;  /* variables; the later ones are drawn forward or by conjugacy */
-    Indices live_gates;      /* what steps read */
-    Indices report_gates;    /* what a draw and its later choices need */
-    Indices later_checks;    /* terms */
-    const Value *posteriors; /* by variable, of the conjugate ones */
+    Conditionals conditionals; /* the stepped choices that `stepped` leaves out; there are none without it */
+    Indices stepped, later;    /* variables; the later ones are drawn forward or by conjugacy */
+    Indices live_gates;        /* what steps read */
+    Indices moved_gates;       /* those of them that NUTS changes, less the conditionals' */
+    Indices report_gates;      /* what a draw and its later choices need */
+    Indices later_checks;      /* terms */
+    const Value *posteriors;   /* by variable, of the conjugate ones */
 } Staged;
 
 /* `entry_limit` bounds the tables for summing out. */

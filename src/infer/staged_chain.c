@@ -10,6 +10,9 @@
 
 /* In more dimensions the higher point may only be deeper in a funnel. */
 enum { MOST_SCOUTED = 100 };
+/* In so few dimensions a transition turns back early and goes only part of the way, yet costs little beside a
+   sweep. So where conjugate updates have left a block that small, it gets several after warm-up. */
+enum { SMALL_BLOCK = 3, SMALL_BLOCK_TRANSITIONS = 4 };
 enum { SWEEP_STREAM = 1, COMPLETION_STREAM }; /* as particles of a key; NUTS has the first */
 
 typedef struct StagedChain {
@@ -21,6 +24,7 @@ typedef struct StagedChain {
     Nuts *nuts;
     RandomKey key; /* its draw counts rounds, of which a step makes one more for each invalid draw */
     uint64_t steps;
+    NutsTransition earlier; /* the sums of steps and flags over this round's transitions but the last */
 } StagedChain;
 
 static bool transition(StagedChain *chain, Error *error) {
@@ -37,6 +41,21 @@ static bool transition(StagedChain *chain, Error *error) {
     return true;
 }
 
+static bool move_block(StagedChain *chain, Error *error) {
+    bool repeats = chain->stance.judge.counts && chain->staged->conditionals.choices.count &&
+                   chain->staged->dimension <= SMALL_BLOCK;
+    chain->earlier = (NutsTransition){0};
+    for (size_t made = 1; repeats && made < SMALL_BLOCK_TRANSITIONS; made++) {
+        if (!transition(chain, error))
+            return false;
+        NutsTransition last = nuts_transition(chain->nuts);
+        chain->earlier.steps += last.steps;
+        chain->earlier.divergent |= last.divergent;
+        chain->earlier.reached_depth_limit |= last.reached_depth_limit;
+    }
+    return transition(chain, error);
+}
+
 static RandomKey stream(const StagedChain *chain, uint64_t which) {
     RandomKey key = chain->key;
     key.particle = which;
@@ -44,8 +63,7 @@ static RandomKey stream(const StagedChain *chain, uint64_t which) {
 }
 
 static bool step_choices(StagedChain *chain, Error *error) {
-    if (chain->nuts)
-        stance_update(&chain->stance);
+    state_update(&chain->stance.state, chain->staged->moved_gates.items, chain->staged->moved_gates.count);
     if (!sweep(&chain->sweeper, &chain->stance.state, &chain->stance.judge, stream(chain, SWEEP_STREAM),
                !chain->stance.judge.counts, error))
         return false;
@@ -92,7 +110,7 @@ static bool staged_step(Chain *self, Error *error) {
     bool is_read = chain->stance.judge.counts || chain->key.chain == PILOT_CHAIN;
     for (size_t round = 0; round < MOST_INVALID_DRAWS; round++) {
         bool valid = true;
-        if ((chain->nuts && !transition(chain, error)) ||
+        if ((chain->nuts && !move_block(chain, error)) ||
             (!chain->key.draw && !chain->stance.judge.counts && !send_scout(chain, error)) ||
             (staged->stepped.count && !step_choices(chain, error)) ||
             (staged->network && is_read &&
@@ -118,9 +136,10 @@ static DrawStatistics statistics_of(const StagedChain *chain) {
                             .step_size = last.step_size,
                             .energy = last.energy,
                             .depth = last.depth,
-                            .gradients = last.steps,
-                            .divergent = last.divergent,
-                            .reached_depth_limit = last.reached_depth_limit};
+                            .gradients = last.steps + chain->earlier.steps,
+                            .divergent = last.divergent || chain->earlier.divergent,
+                            .reached_depth_limit =
+                                last.reached_depth_limit || chain->earlier.reached_depth_limit};
 }
 
 static bool staged_draw(Chain *self, Draw *draw, Error *error) {

@@ -10,8 +10,9 @@ enum { MOST_STARTS = 20 };
 
 bool stance_open(Stance *stance, const Problem *problem, const Staged *staged, Chain *chain, Error *error) {
     PlanFacts facts = staged->plan ? plan_facts(staged->plan) : (PlanFacts){0};
-    for (size_t stepped = 0; !staged->plan && stepped < staged->stepped.count; stepped++)
-        facts.input_count += staged->network->variables.items[staged->stepped.items[stepped]].input_count;
+    for (size_t index = 0; !staged->plan && index < staged->network->variables.count; index++)
+        if (staged->network->variables.items[index].treatment == TREAT_BY_STEPS)
+            facts.input_count += staged->network->variables.items[index].input_count;
     *stance = (Stance){.staged = staged,
                        .evaluator = staged->plan ? evaluator_new(staged->plan) : NULL,
                        .input_count = facts.input_count,

@@ -65,11 +65,25 @@ static void recompute(const Update *update) {
     state_update(update->state, update->gates, update->blanket->gate_count);
 }
 
+static void keep_gates(const Update *update, const uint32_t *gates, size_t count, bool restores) {
+    VECTOR_RESERVE(update->sweeper->saved, count);
+    double *saved = update->sweeper->saved.items;
+    for (size_t index = 0; index < count; index++) {
+        double *value = &update->state->signals.values[gates[index]].number;
+        *(restores ? value : &saved[index]) = restores ? saved[index] : *value;
+    }
+}
+
+static void save_or_restore(const Update *update, bool restores) {
+    keep_gates(update, update->gates, update->blanket->gate_count, restores);
+}
+
 static bool enumerate(Update *update, Error *error) {
     const Variable *variable = update->variable;
     double *input = &update->state->signals.values[variable->first_input].number;
     size_t current = (size_t)((int64_t)*input - variable->outcomes.first);
     double weights[MOST_ENUMERATED];
+    save_or_restore(update, false);
     for (size_t step = 0; step < variable->outcome_count; step++) {
         size_t outcome = (current + step) % variable->outcome_count;
         *input = (double)(variable->outcomes.first + (int64_t)outcome);
@@ -79,22 +93,34 @@ static bool enumerate(Update *update, Error *error) {
             return false;
     }
     size_t drawn = draw_by_log_weight(weights, variable->outcome_count, &update->random);
-    double number =
-        (double)(variable->outcomes.first + (int64_t)(drawn < variable->outcome_count ? drawn : current));
-    if (number != *input) {
+    double number = (double)(variable->outcomes.first + (int64_t)drawn);
+    if (drawn == current || drawn == variable->outcome_count) {
+        save_or_restore(update, true);
+    } else if (number != *input) {
         *input = number;
         recompute(update);
     }
     return true;
 }
 
-static void save_or_restore(const Update *update, bool restores) {
-    VECTOR_RESERVE(update->sweeper->saved, update->blanket->gate_count);
-    double *saved = update->sweeper->saved.items;
-    for (size_t index = 0; index < update->blanket->gate_count; index++) {
-        double *value = &update->state->signals.values[update->gates[index]].number;
-        *(restores ? value : &saved[index]) = restores ? saved[index] : *value;
+/* The conditionals know nothing of checks. As a Metropolis proposal, their draw stands unless it fails one.
+ */
+static bool draw_conjugates(Update *update, Error *error) {
+    State *state = update->state;
+    const Conditionals *conditionals = &state->staged->conditionals;
+    if (!conditionals->choices.count)
+        return true;
+    keep_gates(update, conditionals->inputs.items, conditionals->inputs.count, false);
+    conditionals_draw(conditionals, &state->signals, &update->random);
+    state_update(state, conditionals->gates.items, conditionals->gates.count);
+    double total = 0;
+    if (!weigh_terms(update, conditionals->terms.items, conditionals->terms.count, &total, error))
+        return false;
+    if (!isfinite(total)) {
+        keep_gates(update, conditionals->inputs.items, conditionals->inputs.count, true);
+        state_update(state, conditionals->gates.items, conditionals->gates.count);
     }
+    return true;
 }
 
 /* A distribution that a symbol selects can have other coordinates in the circuit than it has by itself. */
@@ -242,6 +268,8 @@ bool sweep(Sweeper *sweeper, State *state, Judge *judge, RandomKey key, bool ada
     size_t rounds =
         count * MOVES_FOR_EACH_COORDINATE < FEWEST_MOVES ? FEWEST_MOVES / count : MOVES_FOR_EACH_COORDINATE;
     Update update = {.sweeper = sweeper, .state = state, .judge = judge, .random = random_stream(key)};
+    if (!draw_conjugates(&update, error))
+        return false;
     double total = 0;
     size_t updates = 0;
     for (size_t turn = 0; turn < rounds * count; turn++) {

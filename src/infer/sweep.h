@@ -1,5 +1,5 @@
-/* Updates each stepped choice in turn, at the cost of its Markov blanket: from its exact conditional if it
-   has few outcomes, and otherwise by Metropolis-Hastings. */
+/* Draws the conjugate choices, and then updates each other stepped choice in turn, at the cost of its Markov
+   blanket: from its exact conditional if it has few outcomes, and otherwise by Metropolis-Hastings. */
 #pragma once
 
 #include "infer/mh/proposal.h"
@@ -13,7 +13,7 @@ typedef struct Sweeper {
     double acceptance; /* in the last sweep */
 } Sweeper;
 
-/* The state's live gates must be up to date, and are so afterwards. */
+/* The state's live gates must be up to date, but for those of the conditionals. All are so afterwards. */
 bool sweep(Sweeper *sweeper, State *state, Judge *judge, RandomKey key, bool adapts, Error *error);
 void sweeper_close(Sweeper *sweeper);
 /* Of the live terms; -inf where a check fails. */

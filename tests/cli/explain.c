@@ -13,6 +13,8 @@ static const struct {
      "", "nuts", "summed", 3, 5},
     {"sample p ~ Beta(2, 2)\nsample n ~ Poisson(9)\nobserve 4 ~ Binomial(n, p)", "", "gibbs", "stepped", 2,
      1},
+    {"sample n ~ Poisson(9)\nsample p ~ Beta(2, 2)\nobserve 4 ~ Binomial(n, p)", "", "gibbs", "conjugate", 2,
+     1},
     {"sample b ~ Normal(0, 1)\nsample s ~ HalfNormal(1)\nlet x = [sin(i) for i in 0..500]\nobserve exp(x) ~ "
      "Normal(b * x, s) as y",
      "", "nuts", "reduced", 4, 500},

@@ -135,6 +135,11 @@ Test(chains, a_checkpoint_goes_on_with_the_same_bits) {
                         "Normal(m + z, 1)\nsample next ~ Normal(0, m)\npure next + z[1]";
     expect_exact_resume(mixed, METHOD_NUTS);
     expect_exact_resume(mixed, METHOD_GIBBS);
+    expect_exact_resume("sample a ~ HalfNormal(2)\nsample r ~ Gamma(a, 1)\nsample n ~ Poisson(r)\n"
+                        "observe 3 ~ Binomial(n, 0.5)\npure a + r + n",
+                        METHOD_GIBBS);
+    expect_exact_resume("sample w ~ Dirichlet([1, 2])\nsample z ~ Categorical(w)\nfactor z\npure w[z]",
+                        METHOD_GIBBS);
     expect_exact_resume("sample p ~ Beta(1, 1)\nobserve 1 ~ Bernoulli(p)\npure p + 0", METHOD_EXACT);
     expect_exact_resume("sample k ~ Binomial(9, 0.5)\npure k + 0", METHOD_EXACT);
     expect_exact_resume(smooth, METHOD_PRIOR);

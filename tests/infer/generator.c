@@ -48,6 +48,18 @@ static const Rule RULES[] = {
               "observe 0.5 ~ Normal(log(m + k - 1), 1)",
               "observe 2 ~ Binomial(k + 1 + z[0], 0.6)",
               "plate i in 0..2 { observe [1, 0] ~ MvNormal([$e, 0], [[1 + k, 0.5], [0.5, 1]]) }"}},
+    /* Conjugate models: a mean, a rate, a chance, a simplex, a truth and a statement. Some forms are not conjugate. */
+    {'m', 3, {"m[k[i]]", "m[0]", "m[z[i]]", "(1 - $m)", "(-$m)", "(k[i] + $m / 2)", "($m * (z[i] - 0.5))",
+              "(if $b then $m else $m)", "sum([$m, z[i], 0.3])", "[z[i], $m] @ [0.5, 1 + k[i]]", "tanh($m)"}},
+    {'r', 3, {"r[k[i]]", "r[1]", "r[z[i]]", "($r * (1 + k[i]))", "($r / 2)", "(if $b then $r else 1.5)", "($r + 1)"}},
+    {'p', 3, {"p", "q[k[i]]", "q[z[i]]", "(1 - $p)", "(if $b then $p else $p)", "[$p, 0.4][z[i]]", "($p / 2)"}},
+    {'w', 0, {"T[k[i]]", "T[z[i]]", "[p, 1 - p]", "[T[z[i]][1], T[z[i]][0]]", "(if $b then T[0] else [0.3, 0.7])"}},
+    {'b', 0, {"z[i]", "k[i] == 1", "(z[i] and k[0] == 0)"}},
+    {'s', 0, {"observe i - 0.5 ~ Normal($m, 1 + k[i])", "observe 1.5 ~ Normal($m, s)", "observe i + 0 ~ Poisson($r)",
+              "observe 0.7 ~ Exponential($r)", "observe i + 0 ~ Binomial(2 + z[i], $p)", "observe i + 0 ~ Geometric($p)",
+              "observe false ~ Bernoulli(z[i] * $p)", "observe i % 2 ~ Categorical($w)",
+              "observe [i, 3 - i] ~ Multinomial(3, $w)", "observe 2 ~ (if $b then Poisson($r) else Binomial(3, $p))",
+              "if $b { observe 3 ~ Poisson($r) } else { observe 0.2 ~ Normal($m, 1) }"}},
 };
 // clang-format on
 
@@ -100,4 +112,23 @@ void generate_finite_program(Buffer *source, uint64_t seed, const char *paramete
     Random random = random_stream((RandomKey){.seed = seed});
     buffer_format(source, "%s\n%s", parameter, FINITE_PREAMBLE);
     expand(source, "$t\n$t\n$t\npure k + z[1] + h[2]\n", &random, 0);
+}
+
+static const char CONJUGATE_PREAMBLE[] =
+    "sample s ~ LogNormal(0, 0.3)\n"
+    "sample p ~ Beta(2, 3)\n"
+    "sample z[0..3] ~ Bernoulli(p)\n"
+    "sample q[0..2] ~ Beta(2 * s, 2)\n"
+    "sample m[0..2] ~ Normal(0.5, 1.2)\n"
+    "sample r[0..2] ~ Gamma(3, scale: s / 2)\n"
+    "sample T[0..2] ~ Dirichlet([1 + s, 2])\n"
+    "for t in 0..3 { sample k[t] ~ Categorical(if t == 0 then [0.5, 0.5] else T[k[t - 1]]) }\n";
+
+void generate_conjugate_program(Buffer *source, uint64_t seed) {
+    Random random = random_stream((RandomKey){.seed = seed});
+    buffer_append_string(source, CONJUGATE_PREAMBLE);
+    for (int statement = 0; statement < 4; statement++)
+        expand(source, "plate i in 0..3 { $s }\n", &random, 0);
+    buffer_append_string(source,
+                         "pure m[k[1]] + r[z[2]] * s / 2 + 2 * (p * z[0] + q[k[2]] + T[k[0]][k[1]])\n");
 }

@@ -2,6 +2,7 @@
 
 #include "infer/staged.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -52,25 +53,23 @@ double next_result(Chain *chain) {
     return NAN;
 }
 
-/* The tolerance is five standard errors by batch means, and the error must be small enough to tell. */
-void expect_mean(const char *source, Method method, size_t draws, double wanted, double useful_error) {
+Estimate estimate_mean(const char *source, Method method, size_t draws) {
     Trial run = trial_open(source, method);
     Chain *chain = trial_start(&run, NULL, run.settings.warmup);
     size_t batch_size = draws / BATCHES;
-    double sum = 0;
-    double squares = 0;
-    for (size_t batch = 0; batch < BATCHES; batch++) {
-        double gap = 0;
-        for (size_t draw = 0; draw < batch_size; draw++)
-            gap += (next_result(chain) - wanted) / (double)batch_size;
-        sum += gap;
-        squares += gap * gap;
-    }
-    double standard_error = sqrt((squares - sum * sum / BATCHES) / (BATCHES - 1) / BATCHES);
-    cr_expect_lt(standard_error, useful_error, "error %g by %s in\n%s", standard_error,
-                 method_name(run.settings.method), source);
-    cr_expect_leq(fabs(sum / BATCHES), 5 * standard_error, "%g against %g by %s in\n%s",
-                  wanted + sum / BATCHES, wanted, method_name(run.settings.method), source);
+    double means[BATCHES] = {0};
+    for (size_t draw = 0; draw < BATCHES * batch_size; draw++)
+        means[draw / batch_size] += next_result(chain) / (double)batch_size;
     chain->free(chain);
     trial_close(&run);
+    return (Estimate){gsl_stats_mean(means, 1, BATCHES), gsl_stats_sd(means, 1, BATCHES) / sqrt(BATCHES)};
+}
+
+/* The tolerance is five standard errors, and the error must be small enough to tell. */
+void expect_mean(const char *source, Method method, size_t draws, double wanted, double useful_error) {
+    Estimate found = estimate_mean(source, method, draws);
+    const char *name = method_name(method == METHOD_WALKING ? METHOD_MH : method);
+    cr_expect_lt(found.error, useful_error, "error %g by %s in\n%s", found.error, name, source);
+    cr_expect_leq(fabs(found.mean - wanted), 5 * found.error + 1e-12 * fabs(wanted),
+                  "%g against %g by %s in\n%s", found.mean, wanted, name, source);
 }
