@@ -16,8 +16,12 @@ size_t band_rows(size_t columns) {
     return rows;
 }
 
+static size_t rows_held(const Band *band) {
+    return band->chain_length && band->chain_length < band->capacity ? band->chain_length : band->capacity;
+}
+
 static size_t stride(const Band *band) {
-    return band->capacity + PADDING;
+    return (rows_held(band) + FEWEST_ROWS - 1) / FEWEST_ROWS * FEWEST_ROWS + PADDING;
 }
 
 static uint32_t column_of(Band *band, Quantity quantity) {
@@ -82,7 +86,7 @@ static void add_values(Band *band, const Draw *draw) {
 
 bool band_add(Band *band, const Draw *draw) {
     size_t width = draw->count > band->quantities.count ? draw->count : band->quantities.count;
-    if (band->count && (band->count == band->capacity || band_rows(width) < band->capacity))
+    if (band->count && (band->count == rows_held(band) || band_rows(width) < band->capacity))
         return false;
     while (band->columns.count < draw->count)
         VECTOR_PUSH(band->columns, column_of(band, draw->quantities[band->columns.count]));

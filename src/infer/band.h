@@ -22,6 +22,7 @@ typedef struct Cells {
 /* Starts zeroed. */
 typedef struct Band {
     size_t first, count, capacity; /* of draws; `first` is a position within the chain */
+    size_t chain_length;           /* may be set while it is empty, so that a short chain takes less memory */
     VECTOR(Quantity) quantities;   /* by column; they outlast the band's rows, and only grow */
     VECTOR(DrawStatistics) statistics;
     /* The rest is private. */

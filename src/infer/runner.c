@@ -196,6 +196,7 @@ static void run_chain(Team *team, size_t index, Band *band) {
         return;
     }
     band_start(band, bookmark.tally.draws, bookmark.quantities, bookmark.tally.quantities);
+    band->chain_length = runner->lengths ? runner->lengths[index] : runner->settings.draws;
     bool sound = advance(&task, &error);
     deliver(&task, sound);
     if (sound && task.chain->conclude && task.steps)

@@ -95,7 +95,7 @@ static double find_largest(const double *weights, size_t count) {
     Lanes most = lanes_of(0);
     size_t index = 0;
     for (; index + LANE_COUNT <= count; index += LANE_COUNT)
-        most = lanes_select(lanes_load(weights + index) > most, lanes_load(weights + index), most);
+        most = LANES_EXACT(max, fmax)(lanes_load(weights + index), most);
     double largest = 0;
     for (; index < count; index++)
         largest = fmax(largest, weights[index]);

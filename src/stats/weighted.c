@@ -117,20 +117,21 @@ static double find_quantile(const Atom *atoms, size_t count, double level) {
 }
 
 /* The same at the middles of QUANTILES equal shares, without branches: each atom marks the first level that
-   those before it fell short of, and is overwritten if it does too. `quantiles` has a spare place. */
+   those before it fell short of, and is overwritten if it does too. */
 static void find_even_quantiles(const Atom *atoms, size_t count, double *quantiles) {
-    for (size_t index = 0; index < QUANTILES; index++)
-        quantiles[index] = -INFINITY;
+    uint32_t marks[QUANTILES + 1] = {0};
     double below = ROUNDING + 0.5 / QUANTILES;
     for (const Atom *atom = atoms; atom < atoms + count; below += atom++->share)
-        quantiles[(int)(below * QUANTILES)] = atom->number;
-    double highest = -INFINITY;
-    for (size_t index = 0; index < QUANTILES; index++)
-        quantiles[index] = highest = highest > quantiles[index] ? highest : quantiles[index];
+        marks[(int)(below * QUANTILES)] = (uint32_t)(atom - atoms);
+    uint32_t latest = 0;
+    for (size_t index = 0; index < QUANTILES; index++) {
+        latest = marks[index] > latest ? marks[index] : latest;
+        quantiles[index] = atoms[latest].number;
+    }
 }
 
 static void find_shape(const Atom *atoms, size_t count, bool whole, double mass, ColumnSummary *summary) {
-    double quantiles[QUANTILES + 1];
+    double quantiles[QUANTILES];
     find_even_quantiles(atoms, count, quantiles);
     size_t finite_count = QUANTILES;
     const double *finite = sorted_finite(quantiles, &finite_count);

@@ -1,4 +1,5 @@
-/* Parts wait in a queue, so that a short run is one transaction and the file is seldom locked. */
+/* Parts wait in a queue, so that a short run is one transaction and the file is seldom locked. Nobody waits
+   for a temporary store, so its parts go straight in. */
 #include "store/writer.h"
 
 #include "infer/runner.h"
@@ -82,7 +83,8 @@ static bool enqueue(Writer *writer, const char *name, size_t chain, size_t draw,
                     Error *error) {
     Key key = {.name = name, .chain = (int64_t)chain, .draw = (int64_t)draw, .position = (int64_t)position};
     VECTOR_PUSH(writer->pending, (Pending){key, writer->queue.length});
-    return (!writer->writing && writer->queue.length < QUEUE_BYTES) || drain(writer, error);
+    bool waits = store_path(writer->store) && !writer->writing && writer->queue.length < QUEUE_BYTES;
+    return waits || drain(writer, error);
 }
 
 static bool enqueue_quantities(Writer *writer, const Delivery *delivery, Error *error) {
