@@ -2,16 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-#ifdef __x86_64__
-#include <sys/platform/x86.h>
-#endif
 
-/* The loader has asked the processor already, and asking again is slow in a virtual machine. */
 static InstructionSet widest_supported(void) {
 #ifdef __x86_64__
-    if (CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL))
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
         return INSTRUCTIONS_AVX512;
-    if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return INSTRUCTIONS_AVX2;
 #endif
     return INSTRUCTIONS_PORTABLE;

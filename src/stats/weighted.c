@@ -121,8 +121,10 @@ static double find_quantile(const Atom *atoms, size_t count, double level) {
 static void find_even_quantiles(const Atom *atoms, size_t count, double *quantiles) {
     uint32_t marks[QUANTILES + 1] = {0};
     double below = ROUNDING + 0.5 / QUANTILES;
-    for (const Atom *atom = atoms; atom < atoms + count; below += atom++->share)
-        marks[(int)(below * QUANTILES)] = (uint32_t)(atom - atoms);
+    for (uint32_t atom = 0; atom < count; atom++) {
+        marks[(int)(below * QUANTILES)] = atom;
+        below += atoms[atom].share;
+    }
     uint32_t latest = 0;
     for (size_t index = 0; index < QUANTILES; index++) {
         latest = marks[index] > latest ? marks[index] : latest;
