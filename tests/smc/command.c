@@ -57,6 +57,20 @@ Test(command, tempering_on_many_rows_has_the_known_evidence) {
     shell_close(&shell);
 }
 
+/* Steps shaped by the very particles that take them would overstate this evidence by 0.7. One population's
+   estimate has an error of 0.2, so the mean of four has 0.1. */
+Test(command, tempering_in_many_coordinates_has_the_known_evidence) {
+    Shell shell = shell_open();
+    shell_write(&shell, "model.prob",
+                "sample x[0..30] ~ Normal(0, 1)\nplate i in 0..30 { observe 0 ~ Normal(x[i], 0.1) }");
+    const char *command =
+        "prob run model.prob --method smc --particles 512 --chains 4 --seed 1 --no-store --json";
+    json_t *summary = shell_parse(&shell, shell_succeed(&shell, command).out);
+    cr_expect_float_eq(json_number_value(json_object_get(summary, "log_evidence")),
+                       -15 * log(2 * M_PI * 1.01), 0.35);
+    shell_close(&shell);
+}
+
 Test(command, fewer_draws_than_particles_verify_at_any_thread_count) {
     Shell shell = shell_open();
     const char *sources[] = {WALK, RAGGED "observe 1 ~ Poisson(k + 1)"};

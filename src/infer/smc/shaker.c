@@ -21,7 +21,7 @@ void shaker_close(Shaker *shaker) {
         evaluator_free(shaker->evaluator);
     free(shaker->rows.items);
     free(shaker->discrete.items);
-    free(shaker->factor);
+    free(shaker->factors);
     free(shaker->table);
     free(shaker->kept);
     free(shaker->normals);
@@ -39,26 +39,39 @@ static double covariance(const double *left, const double *right, const double m
 }
 
 /* Correlations are shrunk a little, so that there is a factor however few the particles are. */
-static void measure(Shaker *shaker) {
+static void measure(const Shaker *shaker, size_t first, size_t count, double *factor) {
     size_t size = shaker->rows.count;
-    size_t count = shaker->bank->cloud.swarm.count;
     double *means = NEW(double, size);
-    double *factor = shaker->factor = memory_resize(shaker->factor, size * size, sizeof *factor);
     double shrinkage = 1 - fmax(pow((double)size / (double)(size + count), 2), 1e-9);
     for (size_t row = 0; row < size; row++) {
-        const double *numbers = history_of(shaker, shaker->rows.items[row]);
+        const double *numbers = history_of(shaker, shaker->rows.items[row]) + first;
         for (size_t index = 0; index < count; index++)
             means[row] += numbers[index] / (double)count;
         for (size_t column = 0; column <= row; column++)
             factor[row * size + column] = factor[column * size + row] =
-                (column < row ? shrinkage : 1) * covariance(numbers,
-                                                            history_of(shaker, shaker->rows.items[column]),
-                                                            (double[]){means[row], means[column]}, count);
+                (column < row ? shrinkage : 1) *
+                covariance(numbers, history_of(shaker, shaker->rows.items[column]) + first,
+                           (double[]){means[row], means[column]}, count);
         factor[row * size + row] += 1e-24 * means[row] * means[row] + 1e-200;
     }
     gsl_matrix_view matrix = gsl_matrix_view_array(factor, size, size);
     gsl_linalg_cholesky_decomp1(&matrix.matrix); /* any matrix that it leaves gives a symmetric walk */
     free(means);
+}
+
+/* Where the second half of the sheets starts; 0 if there is only one. */
+static size_t second_half(const Shaker *shaker) {
+    return (shaker->bank->cloud.swarm.count + SHEET_ROWS - 1) / (2 * SHEET_ROWS) * SHEET_ROWS;
+}
+
+/* A particle that helps to shape its own steps leaves a tail sooner than it came, which narrows the
+   population. So each half takes its shape from the other, where resampling leaves few of its relatives. */
+static void measure_halves(Shaker *shaker) {
+    size_t area = shaker->rows.count * shaker->rows.count, count = shaker->bank->cloud.swarm.count;
+    size_t split = second_half(shaker);
+    shaker->factors = memory_resize(shaker->factors, 2 * area, sizeof *shaker->factors);
+    measure(shaker, split, count - split, shaker->factors);
+    measure(shaker, 0, split ? split : count, shaker->factors + area);
 }
 
 bool shaker_aim(Shaker *shaker, size_t end, double power, bool lasting_only) {
@@ -87,7 +100,7 @@ bool shaker_aim(Shaker *shaker, size_t end, double power, bool lasting_only) {
     shaker->kept = memory_resize(shaker->kept, inputs * SHEET_ROWS, sizeof(double));
     shaker->normals = memory_resize(shaker->normals, inputs * SHEET_ROWS, sizeof(double));
     if (shaker->rows.count)
-        measure(shaker);
+        measure_halves(shaker);
     return true;
 }
 
@@ -182,6 +195,7 @@ static bool walk(Shaking *shaking, double scale, Error *error) {
     const Swarm *swarm = &shaker->bank->cloud.swarm;
     size_t size = shaker->rows.count;
     size_t rows = sheet_padded(shaking->sheet.count);
+    const double *factor = shaker->factors + (shaking->sheet.first >= second_half(shaker)) * size * size;
     double squares[SHEET_ROWS] = {0};
     for (size_t row = 0; row < size; row++) {
         double *numbers = input_row(shaker, shaker->rows.items[row]);
@@ -192,7 +206,7 @@ static bool walk(Shaking *shaking, double scale, Error *error) {
                                      shaker->normals + row * SHEET_ROWS);
         swarm->kernels->add_product(step, step, rows, squares);
         for (size_t column = 0; column <= row; column++)
-            swarm->kernels->add_product((Strand){.constant = shaker->factor[row * size + column]},
+            swarm->kernels->add_product((Strand){.constant = factor[row * size + column]},
                                         (Strand){.numbers = shaker->normals + column * SHEET_ROWS}, rows,
                                         numbers);
     }

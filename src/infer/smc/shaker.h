@@ -12,7 +12,7 @@ typedef struct Shaker {
     double *likelihoods; /* if given, a sweep leaves each particle's here */
     Indices rows;        /* of the continuous coordinates that move */
     Indices discrete;    /* variables */
-    double *factor;      /* of the population's covariance */
+    double *factors;     /* of the covariance that shapes the steps, for each half of the population */
     double scale;
     double travel; /* the squared lengths of a particle's steps, for one coordinate, in variances */
     double *table, *kept, *normals;
