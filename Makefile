@@ -12,7 +12,7 @@ CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: demo test suites sanitize lint lint-format lint-layers lint-scripts lint-python bench format clean
+.PHONY: demo test suites sanitize lint lint-format lint-layers lint-scripts lint-python lint-prob bench format clean
 
 # Contraction would make the bits of a result depend on the instruction set.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -pthread -ffp-contract=off -fno-math-errno
@@ -121,7 +121,7 @@ bench: $(BUILD)/prob packages-bench
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 
 lint: packages-build packages-test packages-lint
-	@$(MAKE) $(MAKE_ALL_OF) -s lint-format lint-layers lint-scripts lint-python $(TIDY_STAMPS)
+	@$(MAKE) $(MAKE_ALL_OF) -s lint-format lint-layers lint-scripts lint-python lint-prob $(TIDY_STAMPS)
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)
@@ -137,11 +137,15 @@ lint-python:
 	ruff format --quiet --diff bench
 	mypy --no-error-summary bench
 
+lint-prob: $(BUILD)/prob
+	$< fmt --check examples stdlib
+
 $(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(BUILD)/generated/parser.h
 	$(call step,tidy,$<) clang-tidy --quiet $< -- $(LANGUAGE) $(CPPFLAGS) -fno-caret-diagnostics \
 	    $(if $(filter %.lanes.c,$<),$(FLAGS_portable)) && touch $@
 
-format: packages-lint
+format: packages-lint $(BUILD)/prob
+	@$(BUILD)/prob fmt examples stdlib
 	@clang-format -i $(C_FILES)
 	@ruff format --quiet bench
 

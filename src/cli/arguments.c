@@ -166,7 +166,7 @@ static bool asks_for_help(char *const *words) {
 
 static bool read_words(Arguments *arguments, const Grammar *grammar, char *const *words, Error *error) {
     for (bool only_operands = false; *words; words++) {
-        bool is_option = grammar->operand_is_code ? is_long_option(*words) : **words == '-';
+        bool is_option = grammar->operand_is_code ? is_long_option(*words) : **words == '-' && (*words)[1];
         if (!only_operands && !strcmp(*words, "--"))
             only_operands = true;
         else if (only_operands || !is_option)

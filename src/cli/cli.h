@@ -46,13 +46,16 @@ extern const Command COMMAND_RUN, COMMAND_PRIOR, COMMAND_SCORE, COMMAND_CHECK, C
 extern const Command COMMAND_RUNS, COMMAND_VERIFY, COMMAND_RESUME;
 extern const Command COMMAND_REPL, COMMAND_REPLAY, COMMAND_QUERY, COMMAND_PREDICT;
 extern const Command COMMAND_LOO, COMMAND_COMPARE, COMMAND_SENSITIVITY, COMMAND_SBC;
-extern const Command COMMAND_EXPLAIN;
+extern const Command COMMAND_EXPLAIN, COMMAND_FMT;
 extern const Command COMMAND_PLOT, COMMAND_REPORT;
 /* In the order of the help. It ends with NULL. */
 extern const Command *const COMMANDS[];
 
 /* NULL if there is none; every name is offered to `nearest`. */
 const Command *command_find(Suggestion *nearest);
+
+/* Whether it ends in .prob. */
+bool path_is_model(const char *path);
 
 void help_print_overview(FILE *stream);
 void help_print_command(FILE *stream, const Command *command);

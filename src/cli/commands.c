@@ -3,29 +3,12 @@
 #include <string.h>
 
 const Command *const COMMANDS[] = {
-    &COMMAND_RUN,
-    &COMMAND_PRIOR,
-    &COMMAND_SCORE,
-    &COMMAND_CHECK,
-    &COMMAND_EXPLAIN,
-    &COMMAND_EVAL,
-    &COMMAND_REPL,
-    &COMMAND_RUNS,
-    &COMMAND_SUMMARY,
-    &COMMAND_PLOT,
-    &COMMAND_REPORT,
-    &COMMAND_QUERY,
-    &COMMAND_PREDICT,
-    &COMMAND_REPLAY,
-    &COMMAND_VERIFY,
-    &COMMAND_RESUME,
-    &COMMAND_EXPORT,
-    &COMMAND_LOO,
-    &COMMAND_COMPARE,
-    &COMMAND_SENSITIVITY,
-    &COMMAND_SBC,
-    &COMMAND_HELP,
-    NULL,
+    &COMMAND_RUN,         &COMMAND_PRIOR,   &COMMAND_SCORE,  &COMMAND_CHECK,
+    &COMMAND_FMT,         &COMMAND_EXPLAIN, &COMMAND_EVAL,   &COMMAND_REPL,
+    &COMMAND_RUNS,        &COMMAND_SUMMARY, &COMMAND_PLOT,   &COMMAND_REPORT,
+    &COMMAND_QUERY,       &COMMAND_PREDICT, &COMMAND_REPLAY, &COMMAND_VERIFY,
+    &COMMAND_RESUME,      &COMMAND_EXPORT,  &COMMAND_LOO,    &COMMAND_COMPARE,
+    &COMMAND_SENSITIVITY, &COMMAND_SBC,     &COMMAND_HELP,   NULL,
 };
 
 const Command *command_find(Suggestion *nearest) {
@@ -35,4 +18,9 @@ const Command *command_find(Suggestion *nearest) {
         suggestion_offer(nearest, (*command)->grammar.name);
     }
     return NULL;
+}
+
+bool path_is_model(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strcmp(dot, ".prob");
 }

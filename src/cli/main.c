@@ -9,11 +9,6 @@
 
 enum { EXIT_FAULT = 1, EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
 
-static bool names_a_model(const char *word) {
-    const char *dot = strrchr(word, '.');
-    return *word != '-' && dot && !strcmp(dot, ".prob");
-}
-
 static bool refuse_command(const Suggestion *nearest, Error *error) {
     const char *word = nearest->word;
     error_set(error, NO_SPAN, "there is no command `%s`", word);
@@ -49,7 +44,7 @@ static bool dispatch(Invocation *call, char *const *words, Error *error) {
         puts("prob " PROB_VERSION);
         return true;
     }
-    if (names_a_model(*words))
+    if (**words != '-' && path_is_model(*words))
         return run_command(call, &COMMAND_RUN, words, error);
     Suggestion nearest = {.word = *words};
     const Command *command = command_find(&nearest);

@@ -41,6 +41,7 @@ typedef enum OptionName {
     OPTION_PREDICTIVE,
     OPTION_AT,
     OPTION_GRADIENT,
+    OPTION_CHECK,
     OPTION_FORMAT,
     OPTION_OUT,
     OPTION_KIND,

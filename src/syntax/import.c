@@ -3,20 +3,25 @@
 
 #include <string.h>
 
-const Source *import_keep_source(Program *program, Source source, Error *error) {
+Source source_without_mark(Source source) {
     static const char mark[] = "\xEF\xBB\xBF";
+    if (source.length < strlen(mark) || memcmp(source.text, mark, strlen(mark)) != 0)
+        return source;
+    return (Source){source.name, source.text + strlen(mark), source.length - strlen(mark)};
+}
+
+const Source *import_keep_source(Program *program, Source source, Error *error) {
     if (source.length > SOURCE_SIZE_LIMIT) {
         error_set(error, NO_SPAN, "%s is larger than the limit of %d MiB", source.name,
                   SOURCE_SIZE_LIMIT >> 20);
         error_hint(error, "keep data in a CSV or JSON file, and bind it with --data");
         return NULL;
     }
-    size_t skipped =
-        source.length >= strlen(mark) && !memcmp(source.text, mark, strlen(mark)) ? strlen(mark) : 0;
-    size_t length = source.length - skipped;
+    source = source_without_mark(source);
+    size_t length = source.length;
     char *text = ARENA_NEW(&program->arena, char, length + 1);
     if (length)
-        memcpy(text, source.text + skipped, length);
+        memcpy(text, source.text, length);
     Source kept = {arena_string(&program->arena, source.name), text, length};
     return arena_copy(&program->arena, &kept, 1, sizeof kept);
 }

@@ -58,6 +58,8 @@ static bool feed(Parser *parser, const Tree *tree, Token token, Error *error) {
     if (!grammar_accepts(parser->grammar, token.kind))
         return mistake_token(parser, token, error);
     track_brackets(parser, token);
+    if (parser->fed)
+        VECTOR_PUSH(*parser->fed, (FedToken){token, parser_innermost(parser).is_block});
     grammar_feed(parser->grammar, token);
     parser->previous = token;
     if (tree->failed)
@@ -101,6 +103,7 @@ Node *parse_source(Program *program, Interner *interner, const Source *source, P
                  .error = error};
     Parser parser = {.lexer = {.source = source},
                      .grammar = grammar_new(&tree),
+                     .fed = options.fed,
                      .previous = {TOKEN_NEWLINE, {.source = source}}};
     Span whole = {source, 0, (uint32_t)source->length};
     Node *block = NULL;

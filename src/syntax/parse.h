@@ -8,12 +8,21 @@ typedef struct Bracket {
     bool is_block;
 } Bracket;
 
+/* A token as the grammar took it: a newline ends a statement, and a keyword that serves as a name is one. */
+typedef struct FedToken {
+    Token token;
+    bool in_block; /* the innermost bracket that is open after it is a block's */
+} FedToken;
+
+typedef VECTOR(FedToken) FedTokens;
+
 typedef struct Parser {
     Lexer lexer;
     Grammar *grammar;
     VECTOR(Bracket) open;
     Token previous;  /* the last token fed */
     Token statement; /* the first token of the current statement */
+    FedTokens *fed;
 } Parser;
 
 /* The top level counts as a block. */
@@ -24,6 +33,7 @@ static inline Bracket parser_innermost(const Parser *parser) {
 typedef struct ParseOptions {
     uint32_t depth;     /* of the tree above this source's own */
     bool is_expression; /* the last statement is an expression, and becomes a `pure` */
+    FedTokens *fed;     /* collects the tokens, unless it is NULL */
 } ParseOptions;
 
 /* An unresolved NODE_BLOCK, or NULL. `source` must live as long as the program. */

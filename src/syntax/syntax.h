@@ -38,6 +38,9 @@ typedef struct Program {
     VECTOR(OuterName) outer;        /* may be filled before parsing; they take the first slots, in order */
 } Program;
 
+/* Less the byte order mark that it may start with. */
+Source source_without_mark(Source source);
+
 /* Both copy `name` and `text`. */
 bool program_parse(Program *program, const Environment *environment, Source source, Error *error);
 /* The program is `pure EXPRESSION`. Statements may come before the expression. */
