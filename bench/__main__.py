@@ -6,7 +6,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields
 from pathlib import Path
 
-from bench import checks, commands, cores, labels, library, moves, race, smc, spellings, stepping, store
+from bench import (
+    checks,
+    commands,
+    cores,
+    formatting,
+    labels,
+    library,
+    moves,
+    race,
+    smc,
+    spellings,
+    stepping,
+    store,
+)
 from bench.harness import CLOCKS, Bench, Figure, Options, Skipped, hardware
 from bench.samplers import PEERS
 
@@ -22,6 +35,7 @@ TOPICS: dict[str, Callable[[Bench], Iterator[Figure | Skipped]]] = {
     "moves": moves.measure,
     "checks": checks.measure,
     "stepping": stepping.measure,
+    "format": formatting.measure,
 }
 
 
