@@ -88,10 +88,10 @@ $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 $(TEST_SOURCES:%.c=$(BUILD)/%.o): | packages-test
 
 # These suites run the program itself, through $PROB.
-$(filter test-calibration test-cli test-plot test-repl test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
+$(filter test-calibration test-cli test-plot test-repl test-lsp test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
 
 # What includes syntax/token.h needs the token numbers before its first compilation.
-$(filter $(BUILD)/src/syntax/% $(BUILD)/src/repl/% $(BUILD)/generated/% $(BUILD)/tests/syntax/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \
+$(filter $(BUILD)/src/syntax/% $(BUILD)/src/repl/% $(BUILD)/src/lsp/% $(BUILD)/src/workflow/review.o $(BUILD)/src/cli/% $(BUILD)/tests/lsp/% $(BUILD)/generated/% $(BUILD)/tests/syntax/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \
     $(BUILD)/generated/parser.h
 
 # A second make starts afresh once packages are in. This one keeps each target's output in one piece.

@@ -145,6 +145,9 @@ static bool read_option(Arguments *arguments, const Grammar *grammar, char *cons
 }
 
 static bool check_operands(const Words *operands, const Grammar *grammar, Error *error) {
+    if (!*grammar->operand)
+        return !operands->count || error_set(error, NO_SPAN, "`prob %s` takes only options, but got `%s`",
+                                             grammar->name, operands->items[0]);
     size_t wanted = 1 + grammar->has_two_operands;
     if (operands->count < wanted && !grammar->operand_is_optional)
         return error_set(error, NO_SPAN, "`prob %s` needs its %s", grammar->name, grammar->operand);

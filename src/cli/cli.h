@@ -47,6 +47,7 @@ extern const Command COMMAND_RUNS, COMMAND_VERIFY, COMMAND_RESUME;
 extern const Command COMMAND_REPL, COMMAND_REPLAY, COMMAND_QUERY, COMMAND_PREDICT;
 extern const Command COMMAND_LOO, COMMAND_COMPARE, COMMAND_SENSITIVITY, COMMAND_SBC;
 extern const Command COMMAND_EXPLAIN, COMMAND_FMT;
+extern const Command COMMAND_LSP;
 extern const Command COMMAND_PLOT, COMMAND_REPORT;
 /* In the order of the help. It ends with NULL. */
 extern const Command *const COMMANDS[];

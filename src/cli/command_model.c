@@ -2,8 +2,11 @@
 #include "cli/cli.h"
 #include "cli/terminal.h"
 #include "workflow/json.h"
+#include "workflow/review.h"
 #include "workflow/score.h"
 #include "workflow/show.h"
+
+#include <string.h>
 
 static bool run_score(Invocation *call, Error *error) {
     Scorecard card = {0};
@@ -52,13 +55,32 @@ static void print_verdict(const Invocation *call, const Text *unbound) {
     terminal_print_line(&text);
 }
 
+/* The error that stopped the check, and then the others that need no run. */
+static void print_errors(const Source *model, const Error *first) {
+    error_print(stderr, "error", first);
+    Survey survey = {0};
+    review_source(&survey, *model, NULL);
+    for (size_t index = 0; index < survey.errors.count; index++) {
+        Span span = survey.errors.items[index].span;
+        if (span.source &&
+            (span.start != first->span.start || strcmp(span.source->name, first->span.source->name) != 0))
+            error_print(stderr, "error", &survey.errors.items[index]);
+    }
+    survey_free(&survey);
+}
+
 static bool run_check(Invocation *call, Error *error) {
     const Text *unbound = NULL;
     bool sound = invocation_open_model(call, error) && project_check(&call->project, &unbound, error);
     terminal_warn(&call->project.warnings);
+    const Program *program = &call->project.program;
+    call->has_reported_failure =
+        !sound && error->kind == ERROR_FAULT && error->span.source && program->sources.count;
     if (sound)
         print_verdict(call, unbound);
-    return sound;
+    else if (call->has_reported_failure)
+        print_errors(program->sources.items[0], error);
+    return sound || call->has_reported_failure;
 }
 
 const Command COMMAND_CHECK = {

@@ -18,8 +18,9 @@ static void print_option(FILE *stream, const Option *option) {
 
 void help_print_command(FILE *stream, const Command *command) {
     const Grammar *grammar = &command->grammar;
-    fprintf(stream, grammar->operand_is_optional ? "Usage: prob %s [%s]%s\n\n" : "Usage: prob %s %s%s\n\n",
-            grammar->name, grammar->operand, *grammar->options ? " [OPTION...]" : "");
+    fprintf(stream, grammar->operand_is_optional ? "Usage: prob %s%s[%s]%s\n\n" : "Usage: prob %s%s%s%s\n\n",
+            grammar->name, *grammar->operand ? " " : "", grammar->operand,
+            *grammar->options ? " [OPTION...]" : "");
     terminal_print_wrapped(stream, command->description, 0);
     fputs(*grammar->options ? "\nOptions:\n" : "", stream);
     for (const OptionName *name = grammar->options; *name; name++)

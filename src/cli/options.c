@@ -125,5 +125,6 @@ const Option OPTIONS[OPTION_COUNT] = {
                           .help = "add these quantiles, such as 0.05,0.5,0.95"},
     [OPTION_HDI] = {"--hdi", TAKES_FRACTION, "MASS", "the probability in the highest-density interval",
                     .fallback = "0.94"},
+    [OPTION_STDIO] = {"--stdio", TAKES_NOTHING, .help = "changes nothing; some editors always pass it"},
     [OPTION_JSON] = {"--json", TAKES_NOTHING, .help = "print one JSON document"},
 };

@@ -55,6 +55,7 @@ typedef enum OptionName {
     OPTION_MODE,
     OPTION_QUANTILES,
     OPTION_HDI,
+    OPTION_STDIO,
     OPTION_JSON,
     OPTION_COUNT,
 } OptionName;
@@ -102,7 +103,7 @@ typedef struct Arguments {
 /* What one command accepts. */
 typedef struct Grammar {
     const char *name;
-    const char *operand; /* such as MODEL */
+    const char *operand; /* such as MODEL; empty if it takes none */
     bool operand_is_optional;
     bool operand_is_code; /* so it may start with a minus sign */
     bool has_two_operands, has_many_operands;

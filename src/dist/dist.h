@@ -17,6 +17,16 @@ const char *distribution_kind_name(const DistributionKind *kind);
 Phrase distribution_kind_signature(const DistributionKind *kind);
 const char *distribution_kind_support(const DistributionKind *kind);
 const char *distribution_kind_meaning(const DistributionKind *kind);
+/* A parameter, and the alternative that may be named in its place. `other.name` is NULL if there is none. */
+typedef struct ParameterHelp {
+    struct {
+        const char *name, *wanted;
+    } usual, other;
+    bool optional; /* and then it must be named */
+} ParameterHelp;
+
+/* False past the last. */
+bool distribution_kind_parameter(const DistributionKind *kind, size_t index, ParameterHelp *help);
 /* If `Kind(link(x))` means a named form, its label: "logit" for Bernoulli's argument 0 and "inv_logit".
    `label` is the argument's own label, or NULL where it is given at `position`. NULL if there is no such
    form. */
@@ -33,6 +43,10 @@ typedef struct Argument {
    one draw takes, which makes the distribution a batch. */
 bool distribution_new(Algebra *algebra, const DistributionKind *kind, const Argument *arguments, size_t count,
                       Value *distribution, Error *error);
+
+/* Checks only that the arguments meet the parameters. They may have any value. */
+bool distribution_check_names(const DistributionKind *kind, const Argument *arguments, size_t count,
+                              Error *error);
 
 /* Borrowed: an array that has the length and keys of a batch's first axis, or no value if this is no batch.
  */

@@ -119,6 +119,12 @@ bool kind_bind(const DistributionKind *kind, const Argument *arguments, size_t c
     return kind_hint(kind, error);
 }
 
+bool distribution_check_names(const DistributionKind *kind, const Argument *arguments, size_t count,
+                              Error *error) {
+    Value bound[PARAMETER_LIMIT] = {0};
+    return kind_bind(kind, arguments, count, bound, &(uint8_t){0}, error);
+}
+
 const DistributionKind *distribution_kind_named(const char *name) {
     for (size_t index = 0; index < distribution_kind_count(); index++)
         if (!strcmp(distribution_kind(index)->name, name))

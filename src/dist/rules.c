@@ -54,6 +54,16 @@ static const RuleFacts FACTS[] = {
                      RULE_FINITE},
 };
 
+bool distribution_kind_parameter(const DistributionKind *kind, size_t index, ParameterHelp *help) {
+    if (index >= kind_arity(kind))
+        return false;
+    const Parameter *declared = &kind->parameters[index];
+    *help = (ParameterHelp){{declared->form.name, FACTS[declared->form.rule].wanted},
+                            {declared->other.name, FACTS[declared->other.rule].wanted},
+                            declared->optional};
+    return true;
+}
+
 enum { SIZE_LIMIT = 10000 };
 
 /* The keys that lead to an element of a batch, innermost first. */

@@ -44,6 +44,15 @@ static bool bind_arguments(const Function *function, const Node *call, const Val
     return true;
 }
 
+bool call_check_function(const Function *function, const Node *call, Error *error) {
+    Value *operands = NEW(Value, call->count + function->parameter_count);
+    for (uint32_t index = 0; index < call->count; index++)
+        operands[index] = value_real(0);
+    bool bound = bind_arguments(function, call, operands, operands + call->count, error);
+    free(operands);
+    return bound || hint_parameters(function, error);
+}
+
 bool call_closure(Walker *walker, Task *task, Error *error) {
     const Value *operands = task_values(walker, task);
     const Closure *closure = (const Closure *)operands[0].object;

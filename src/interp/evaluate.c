@@ -81,13 +81,69 @@ static bool make_collection(const Node *node, const Value *operands, Value *valu
     return true;
 }
 
+static bool refuse_many(const DistributionKind *kind, Error *error) {
+    return error_set(error, NO_SPAN, "too many arguments for `%s`", distribution_kind_name(kind));
+}
+
+static inline bool check_builtin(const Builtin *builtin, const Node *node, Error *error) {
+    size_t count = node->count - 1;
+    if (count >= builtin->fewest && count <= builtin->most && !written_label(node, count))
+        return true;
+    error_set(error, NO_SPAN, "wrong arguments for `%s`", builtin->name);
+    return error_hint(error, "write `%s`%s", builtin->signature,
+                      written_label(node, count) ? ", without argument names" : "");
+}
+
+/* No value unless it is a number as written. */
+static Value literal_number(const Node *node) {
+    bool negated = node->kind == NODE_OPERATOR && node->operation == OPERATOR_NEGATE;
+    node = negated ? node->children[0] : node;
+    if (node->kind == NODE_INTEGER)
+        return value_integer(negated ? -node->integer : node->integer);
+    return node->kind == NODE_REAL ? value_real(negated ? -node->real : node->real) : NO_VALUE;
+}
+
+static bool check_distribution(const DistributionKind *kind, const Node *node, Error *error) {
+    Argument arguments[LOCAL_OPERANDS];
+    size_t count = node->count - 1;
+    if (count > LOCAL_OPERANDS)
+        return refuse_many(kind, error);
+    bool known = true;
+    for (size_t index = 1; index <= count; index++) {
+        const char *linked = linked_label(node, index);
+        Value number = literal_number(node->children[index]);
+        known = known && number.type;
+        arguments[index - 1] =
+            (Argument){linked ? linked : written_label(node, index), known ? number : value_real(0)};
+    }
+    if (!known)
+        return distribution_check_names(kind, arguments, count, error);
+    Value made = NO_VALUE;
+    bool valid = distribution_new(NULL, kind, arguments, count, &made, error);
+    value_release(made);
+    return valid;
+}
+
+bool call_check(const Node *call, Error *error) {
+    const Node *callee = call->children[0];
+    const Builtin *builtin = global_callee(call) ? global_builtin(callee->binding.slot) : NULL;
+    bool sound = true;
+    if (builtin)
+        sound = !builtin->function || check_builtin(builtin, call, error);
+    else if (global_callee(call))
+        sound = check_distribution(global_distribution(callee->binding.slot), call, error);
+    else if (callee->kind == NODE_NAME && callee->binding.kind == BINDING_FUNCTION)
+        sound = call_check_function(callee->binding.function, call, error);
+    return sound || error_locate(error, call->span);
+}
+
 static bool make_distribution(const Walker *walker, const Node *node, Value *operands, Value *value,
                               Error *error) {
     const DistributionKind *kind = global_distribution((size_t)operands[0].integer);
     Argument arguments[LOCAL_OPERANDS];
     size_t count = node->count - 1;
     if (count > LOCAL_OPERANDS)
-        return error_set(error, NO_SPAN, "too many arguments for `%s`", distribution_kind_name(kind));
+        return refuse_many(kind, error);
     if (!cells_consume_all(walker, operands + 1, count, error) ||
         (custom_is_kind(kind) && !record_arguments(walker, node, kind, operands, error)))
         return false;
@@ -115,11 +171,8 @@ static bool call_global(const Walker *walker, const Node *node, Value *operands,
     if (!builtin)
         return make_distribution(walker, node, operands, value, error);
     Invocation call = {walker->world, builtin, operands + 1, node->count - 1, walker};
-    if (call.count < builtin->fewest || call.count > builtin->most || written_label(node, call.count)) {
-        error_set(error, NO_SPAN, "wrong arguments for `%s`", builtin->name);
-        return error_hint(error, "write `%s`%s", builtin->signature,
-                          written_label(node, call.count) ? ", without argument names" : "");
-    }
+    if (!check_builtin(builtin, node, error))
+        return false;
     if (!builtin->structural && !cells_consume_all(walker, operands + 1, call.count, error))
         return false;
     return builtin->function(&call, value, error) ||

@@ -20,6 +20,10 @@ const char *global_name(size_t index);
 /* How a function or constant is written, and what it gives. False for a distribution. */
 bool global_help(size_t index, const char **signature, const char **meaning);
 
+/* Finds what is wrong with a resolved NODE_CALL whatever the run: the names and the number of its arguments,
+   and a distribution's parameters if all are written as numbers. */
+bool call_check(const Node *call, Error *error);
+
 /* A program with its data. It is immutable, and threads share it. */
 typedef struct Model {
     const Program *program;

@@ -145,6 +145,7 @@ Value loop_key(const Frame *frame, const Task *task);
 void collect_items(Value array, Value items);
 
 /* call.c */
+bool call_check_function(const Function *function, const Node *call, Error *error);
 bool call_closure(Walker *walker, Task *task, Error *error);
 bool step_body(Walker *walker, Task *task, Error *error);
 /* Takes the value. */

@@ -1,7 +1,7 @@
 /* What may follow the start of a word. */
 #include "repl/actions.h"
 #include "repl/editor.h"
-#include "syntax/token.h"
+#include "workflow/reference.h"
 
 #include <ctype.h>
 #include <glob.h>
@@ -23,8 +23,8 @@ static void add_actions(Completions *completions, bool with_colon) {
 }
 
 static void add_globals(Completions *completions) {
-    for (size_t index = 0; index < global_count(); index++)
-        add(completions, global_name(index));
+    for (size_t index = 0; reference_word(index); index++)
+        add(completions, reference_word(index));
 }
 
 static void add_names(Completions *completions, const Stage *stage) {
@@ -34,9 +34,6 @@ static void add_names(Completions *completions, const Stage *stage) {
         add(completions, names.items[index]->bytes);
     free(names.items);
     add_globals(completions);
-    for (TokenKind kind = TOKEN_END + 1; kind < TOKEN_KINDS; kind++)
-        if (token_is_keyword(kind))
-            add(completions, token_spelling(kind));
 }
 
 static void add_addresses(Completions *completions, Stage *stage) {

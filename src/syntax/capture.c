@@ -141,7 +141,7 @@ bool capture_finish(Resolver *resolver) {
     if (!spread_captures(resolver))
         return false;
     for (size_t index = 0; index < resolver->frames.count; index++)
-        if (!finish_frame(resolver, resolver->frames.items[index]))
+        if (!finish_frame(resolver, resolver->frames.items[index]) && !note_error(resolver))
             return false;
     for (size_t index = 0; index < resolver->namings.count; index++) {
         Naming naming = resolver->namings.items[index];

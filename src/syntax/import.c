@@ -118,12 +118,12 @@ static bool load(Resolver *resolver, Node *node, const Source *source, Module *m
     }
     Node *block = parse_source(resolver->program, resolver->environment->interner, source,
                                (ParseOptions){.depth = resolver->import_depth + 1}, resolver->error);
-    if (!block || !check_statements(block, resolver->error))
+    if (!block || (!check_statements(block, resolver->error) && !note_error(resolver)))
         return false;
     node->count = block->count;
     node->children = block->children;
     Scope scope;
-    scope_open(resolver, &scope, SCOPE_FILE, resolver->scope->frame);
+    scope_open(resolver, &scope, SCOPE_FILE, resolver->scope->frame, block->span);
     module->started = true;
     resolver->import_depth++;
     module->finished = resolve_file(resolver, block);
@@ -147,16 +147,23 @@ bool import_resolve(Resolver *resolver, Node *node) {
     bool is_file = node->span.source->text[node->span.end - 1] == '"';
     const char *path = is_file ? joined_path(resolver, node) : NULL;
     Module *module = is_file ? import_file_module(resolver, path) : find_module(resolver, node->name);
+    if (!resolver->import_depth)
+        resolver->entry = node->span;
+    if (!module->started)
+        module->source = is_file ? read_file(resolver, node, path) : read_standard(resolver, node);
+    if (resolver->survey && module->source)
+        VECTOR_PUSH(resolver->survey->imports, (Imported){node, module->source, resolver->entry});
     if (!module->started) {
-        const Source *source = is_file ? read_file(resolver, node, path) : read_standard(resolver, node);
-        if (!source || !load(resolver, node, source, module))
+        if (!module->source || !load(resolver, node, module->source, module))
             return false;
     } else if (!module->finished) {
         error_set(resolver->error, node->span, "the imports form a cycle: `%s` leads back here",
                   node->name->bytes);
         return error_hint(resolver->error, "move what the files share into another that imports neither");
     }
-    for (size_t index = 0; index < module->export_count; index++)
+    for (size_t index = 0; index < module->export_count; index++) {
         scope_import(resolver, module->exports[index]);
+        note_reach(resolver, module->exports[index], node->span.end);
+    }
     return true;
 }

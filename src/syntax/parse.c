@@ -1,5 +1,7 @@
 #include "syntax/parse.h"
 
+#include "syntax/survey.h"
+
 /* No level of the tree keeps more symbols waiting than this. */
 enum { SYMBOLS_A_LEVEL = 8 };
 
@@ -15,9 +17,13 @@ static bool next_code(Lexer *lexer, Token *token, Token *newline, Error *error) 
     return false;
 }
 
-static bool opens_block(const Parser *parser, Token token) {
-    return token.kind == TOKEN_OPEN_CURLY && grammar_accepts(parser->grammar, TOKEN_OPEN_CURLY) &&
+bool parser_awaits_block(const Parser *parser) {
+    return grammar_accepts(parser->grammar, TOKEN_OPEN_CURLY) &&
            !grammar_accepts(parser->grammar, TOKEN_INTEGER);
+}
+
+static bool opens_block(const Parser *parser, Token token) {
+    return token.kind == TOKEN_OPEN_CURLY && parser_awaits_block(parser);
 }
 
 static bool line_goes_on(const Parser *parser, Token next) {
@@ -46,15 +52,35 @@ static void track_brackets(Parser *parser, Token token) {
         parser->open.count--;
 }
 
-static bool starts_statement(const Parser *parser) {
+bool parser_starts_statement(const Parser *parser) {
     TokenKind last = parser->previous.kind;
     return last == TOKEN_NEWLINE || last == TOKEN_SEMICOLON ||
            (last == TOKEN_OPEN_CURLY && parser_innermost(parser).is_block);
 }
 
-static bool feed(Parser *parser, const Tree *tree, Token token, Error *error) {
-    if (starts_statement(parser))
+void parser_shift(Parser *parser, Token token) {
+    track_brackets(parser, token);
+    grammar_feed(parser->grammar, token);
+    parser->previous = token;
+}
+
+/* The grammar took the statement, so a survey only has to note what the tree found in it. */
+static bool tolerate(Tree *tree) {
+    if (!tree->program->survey || tree->too_deep)
+        return false;
+    survey_report_syntax(tree->program->survey, tree->error, tree->error->span);
+    tree->failed = false;
+    return true;
+}
+
+static bool feed(Parser *parser, Tree *tree, Token token, Error *error) {
+    if (parser_starts_statement(parser)) {
         parser->statement = token;
+        parser->heads_block = token.kind == TOKEN_FOR || token.kind == TOKEN_PLATE ||
+                              token.kind == TOKEN_WHILE || token.kind == TOKEN_IF || token.kind == TOKEN_FN;
+    } else if (token.kind == TOKEN_ELSE && parser->previous.kind == TOKEN_CLOSE_CURLY) {
+        parser->heads_block = true;
+    }
     if (!grammar_accepts(parser->grammar, token.kind))
         return mistake_token(parser, token, error);
     track_brackets(parser, token);
@@ -70,7 +96,7 @@ static bool feed(Parser *parser, const Tree *tree, Token token, Error *error) {
     return true;
 }
 
-static bool feed_all(Parser *parser, const Tree *tree, Error *error) {
+static bool feed_all(Parser *parser, Tree *tree, Error *error) {
     Token token;
     do {
         Token newline;
@@ -83,6 +109,22 @@ static bool feed_all(Parser *parser, const Tree *tree, Error *error) {
         if (!feed(parser, tree, token, error))
             return false;
     } while (token.kind != TOKEN_END);
+    return true;
+}
+
+static bool feed_past_errors(Parser *parser, Tree *tree, Error *error) {
+    Survey *survey = tree->program->survey;
+    while (!feed_all(parser, tree, error)) {
+        if (!survey || survey->errors.count < SURVEY_ERROR_LIMIT)
+            mistake_hint_comment(error);
+        if (!survey || tree->too_deep)
+            return false;
+        Error met = *error;
+        parser_recover(parser, survey, &met);
+        if (tree->too_deep)
+            return false;
+        tree->failed = false;
+    }
     return true;
 }
 
@@ -107,9 +149,8 @@ Node *parse_source(Program *program, Interner *interner, const Source *source, P
                      .previous = {TOKEN_NEWLINE, {.source = source}}};
     Span whole = {source, 0, (uint32_t)source->length};
     Node *block = NULL;
-    if (!feed_all(&parser, &tree, error)) {
-        mistake_hint_comment(error);
-    } else if (!options.is_expression || return_last(&tree, whole, error)) {
+    if (feed_past_errors(&parser, &tree, error) &&
+        (!options.is_expression || return_last(&tree, whole, error))) {
         tree_node(&tree, NODE_BLOCK, whole, whole);
         block = tree.failed ? NULL : tree.stack.items[0].node;
     }

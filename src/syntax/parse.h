@@ -20,8 +20,9 @@ typedef struct Parser {
     Lexer lexer;
     Grammar *grammar;
     VECTOR(Bracket) open;
-    Token previous;  /* the last token fed */
-    Token statement; /* the first token of the current statement */
+    Token previous;   /* the last token fed */
+    Token statement;  /* the first token of the current statement */
+    bool heads_block; /* that statement starts with a word that a block must follow */
     FedTokens *fed;
 } Parser;
 
@@ -29,6 +30,13 @@ typedef struct Parser {
 static inline Bracket parser_innermost(const Parser *parser) {
     return parser->open.count ? parser->open.items[parser->open.count - 1] : (Bracket){.is_block = true};
 }
+
+bool parser_starts_statement(const Parser *parser);
+bool parser_awaits_block(const Parser *parser);
+/* Feeds a token that the grammar accepts. */
+void parser_shift(Parser *parser, Token token);
+/* Reports the error, and leaves the parser ready for the next token. */
+void parser_recover(Parser *parser, struct Survey *survey, const Error *error);
 
 typedef struct ParseOptions {
     uint32_t depth;     /* of the tree above this source's own */

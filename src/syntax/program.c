@@ -13,7 +13,8 @@ static bool load(Program *program, const Environment *environment, Source source
     *program->main = (Function){.span = body->span, .body = body};
     if (!resolve_program(program, environment, error))
         return false;
-    sites_annotate(program->main, environment->interner);
+    if (!program->survey)
+        sites_annotate(program->main, environment->interner);
     return true;
 }
 

@@ -18,7 +18,7 @@ static Binding slot_binding(const Symbol *symbol, uint32_t slot) {
 static bool resolve_name(Resolver *resolver, Node *node, bool is_callee) {
     const Symbol *symbol = scope_find(resolver, node, is_callee);
     if (!symbol)
-        return false;
+        return resolver->survey;
     if (symbol->kind == SYMBOL_GLOBAL)
         node->binding = (Binding){.kind = BINDING_GLOBAL, .slot = symbol->slot};
     else if (symbol->kind == SYMBOL_FUNCTION)
@@ -40,7 +40,10 @@ static bool hoist_functions(Resolver *resolver, const Node *block) {
                          .span = node->span,
                          .callable = true,
                          .function = frame};
-        if (!scope_define(resolver, symbol))
+        Symbol *defined = scope_define(resolver, symbol);
+        if (defined)
+            note_definition(resolver, defined, node);
+        else if (!note_error(resolver))
             return false;
     }
     return true;
@@ -50,7 +53,7 @@ static bool resolve_block(Resolver *resolver, Node *block) {
     if (!hoist_functions(resolver, block))
         return false;
     for (uint32_t index = 0; index < block->count; index++)
-        if (!resolve_statement(resolver, block->children[index]))
+        if (!resolve_statement(resolver, block->children[index]) && !note_error(resolver))
             return false;
     return true;
 }
@@ -59,11 +62,12 @@ static bool resolve_parameters(Resolver *resolver, const Function *function) {
     for (uint32_t index = 0; index < function->parameter_count; index++) {
         if (function->defaults[index] && !resolve_expression(resolver, function->defaults[index]))
             return false;
-        scope_add(resolver, (Symbol){.name = function->parameter_names[index],
-                                     .kind = SYMBOL_CONSTANT,
-                                     .span = function->parameter_spans[index],
-                                     .slot = index,
-                                     .callable = true});
+        Symbol *symbol = scope_add(resolver, (Symbol){.name = function->parameter_names[index],
+                                                      .kind = SYMBOL_CONSTANT,
+                                                      .span = function->parameter_spans[index],
+                                                      .slot = index,
+                                                      .callable = true});
+        note_parameter(resolver, symbol);
     }
     return true;
 }
@@ -74,7 +78,7 @@ static bool resolve_function(Resolver *resolver, Frame *frame) {
     frame->home = resolver->scope;
     frame->declared = resolver->clock++;
     Scope scope;
-    scope_open(resolver, &scope, SCOPE_FUNCTION, frame);
+    scope_open(resolver, &scope, SCOPE_FUNCTION, frame, function->span);
     bool resolved = resolve_parameters(resolver, function) && resolve_block(resolver, function->body);
     scope_close(resolver);
     return resolved;
@@ -87,12 +91,14 @@ static bool resolve_lambda(Resolver *resolver, Node *node) {
 }
 
 static bool define(Resolver *resolver, Node *node, SymbolKind kind, bool callable) {
-    const Symbol *symbol = scope_define(
+    Symbol *symbol = scope_define(
         resolver, (Symbol){.name = node->name, .kind = kind, .span = node->span, .callable = callable});
-    if (symbol)
-        node->binding =
-            (Binding){.kind = kind == SYMBOL_FAMILY ? BINDING_FAMILY : BINDING_LOCAL, .slot = symbol->slot};
-    return symbol != NULL;
+    if (!symbol)
+        return note_error(resolver);
+    node->binding =
+        (Binding){.kind = kind == SYMBOL_FAMILY ? BINDING_FAMILY : BINDING_LOCAL, .slot = symbol->slot};
+    note_definition(resolver, symbol, node);
+    return true;
 }
 
 static bool defines_element(const Node *node) {
@@ -117,12 +123,14 @@ static uint32_t add_loop_name(Resolver *resolver, const Node *node, const Text *
                      .span = span_join(node->span, node->children[0]->span),
                      .slot = resolver->scope->frame->function->slot_count++,
                      .callable = true};
-    return scope_add(resolver, symbol)->slot;
+    note_definition(resolver, scope_add(resolver, symbol), node);
+    return symbol.slot;
 }
 
 static bool resolve_loop_body(Resolver *resolver, Node *node) {
     Scope scope;
-    scope_open(resolver, &scope, node->kind == NODE_PLATE ? SCOPE_PLATE : SCOPE_LOOP, resolver->scope->frame);
+    scope_open(resolver, &scope, node->kind == NODE_PLATE ? SCOPE_PLATE : SCOPE_LOOP, resolver->scope->frame,
+               node->span);
     Loop *loop = &node->loop;
     loop->key_slot = add_loop_name(resolver, node, loop->key_name);
     loop->item_slot = add_loop_name(resolver, node, loop->item_name);
@@ -195,10 +203,10 @@ static bool refuse_assignment(const Resolver *resolver, const Node *node, const 
     return error_hint(resolver->error, "%s", hint);
 }
 
-static bool resolve_assignment(Resolver *resolver, Node *node) {
-    const Symbol *symbol = scope_find(resolver, node, false);
+static bool resolve_target(Resolver *resolver, Node *node) {
+    const Symbol *symbol = node->name ? scope_find(resolver, node, false) : NULL;
     if (!symbol)
-        return false;
+        return resolver->survey;
     const Scope *plate = resolver->scope->plate;
     if (symbol->kind == SYMBOL_GLOBAL)
         return refuse_assignment(resolver, node, symbol, "which is built in",
@@ -215,7 +223,7 @@ static bool resolve_assignment(Resolver *resolver, Node *node) {
                                  "which is defined outside this plate: its iterations must be independent",
                                  "use `for` in place of `plate` when one iteration feeds the next");
     node->binding = slot_binding(symbol, symbol->slot);
-    return resolve_operands(resolver, node, 0);
+    return true;
 }
 
 static bool resolve_branch(Resolver *resolver, Node *node) {
@@ -236,8 +244,8 @@ static bool resolve_pure(Resolver *resolver, const Node *node) {
     if (!resolver->scope->plate)
         return resolve_operands(resolver, node, 0);
     error_set(resolver->error, node->span, "`pure` cannot end a plate early: its iterations have no order");
-    return error_hint(resolver->error,
-                      "use `for` to stop early, or `let x[i] = ...` to keep a value from each");
+    error_hint(resolver->error, "use `for` to stop early, or `let x[i] = ...` to keep a value from each");
+    return note_error(resolver) && resolve_operands(resolver, node, 0);
 }
 
 static bool refuse_nested(const Resolver *resolver, const Node *node) {
@@ -251,14 +259,18 @@ static bool resolve_statement(Resolver *resolver, Node *node) {
     case NODE_BLOCK:
         return resolve_block(resolver, node);
     case NODE_DATA:
+        refuse_nested(resolver, node);
+        return note_error(resolver) && resolve_definition(resolver, node);
     case NODE_IMPORT:
+        resolver->lacks_module = true;
         return refuse_nested(resolver, node);
     case NODE_SAMPLE:
     case NODE_LET:
     case NODE_VAR:
         return resolve_definition(resolver, node);
     case NODE_ASSIGN:
-        return resolve_assignment(resolver, node);
+        return (resolve_target(resolver, node) || note_error(resolver)) &&
+               resolve_operands(resolver, node, 0);
     case NODE_PURE:
         return resolve_pure(resolver, node);
     case NODE_PLATE:
@@ -282,8 +294,11 @@ static bool resolve_statement(Resolver *resolver, Node *node) {
 }
 
 static bool resolve_top_statement(Resolver *resolver, Node *node) {
-    if (node->kind == NODE_IMPORT)
-        return import_resolve(resolver, node);
+    if (node->kind == NODE_IMPORT) {
+        bool imported = import_resolve(resolver, node);
+        resolver->lacks_module |= !imported;
+        return imported;
+    }
     if (node->kind == NODE_BLOCK)
         return resolve_file(resolver, node);
     if (node->kind != NODE_DATA)
@@ -296,7 +311,7 @@ bool resolve_file(Resolver *resolver, Node *block) {
     if (!hoist_functions(resolver, block))
         return false;
     for (uint32_t index = 0; index < block->count; index++)
-        if (!resolve_top_statement(resolver, block->children[index]))
+        if (!resolve_top_statement(resolver, block->children[index]) && !note_error(resolver))
             return false;
     return true;
 }
@@ -337,19 +352,27 @@ static void resolver_free(Resolver *resolver) {
     pair_map_free(&resolver->uses);
     pair_map_free(&resolver->declarations);
     pair_map_free(&resolver->modules);
+    pair_map_free(&resolver->unknown);
+    pair_map_free(&resolver->parameters);
+    free(resolver->mention_of.items);
     arena_free(&resolver->arena);
 }
 
 bool resolve_program(Program *program, const Environment *environment, Error *error) {
-    Resolver resolver = {.program = program, .environment = environment, .error = error, .clock = 1};
+    Resolver resolver = {.program = program,
+                         .environment = environment,
+                         .error = error,
+                         .clock = 1,
+                         .survey = program->survey};
     Scope globals;
-    scope_open(&resolver, &globals, SCOPE_GLOBAL, NULL);
+    scope_open(&resolver, &globals, SCOPE_GLOBAL, NULL, NO_SPAN);
     add_globals(&resolver);
     Scope model;
-    scope_open(&resolver, &model, SCOPE_FILE, frame_new(&resolver, program->main, NULL));
+    scope_open(&resolver, &model, SCOPE_FILE, frame_new(&resolver, program->main, NULL), program->main->span);
     import_file_module(&resolver, program->main->span.source->name)->started = true;
     add_outer_names(&resolver);
     bool resolved = resolve_file(&resolver, program->main->body) && capture_finish(&resolver);
+    note_labels(&resolver);
     scope_close(&resolver);
     scope_close(&resolver);
     resolver_free(&resolver);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "syntax/parse.h"
+#include "syntax/survey.h"
 
 typedef struct Frame Frame;
 typedef struct Scope Scope;
@@ -20,9 +21,10 @@ struct Symbol {
     SymbolKind kind;
     Span span;
     uint32_t slot;
-    bool callable;   /* it may hold a function */
-    Frame *owner;    /* the frame that has its slot */
-    Frame *function; /* of a SYMBOL_FUNCTION */
+    uint32_t definition; /* its number in the survey, or 0 */
+    bool callable;       /* it may hold a function */
+    Frame *owner;        /* the frame that has its slot */
+    Frame *function;     /* of a SYMBOL_FUNCTION */
     /* Readings of the resolver's clock. They differ when several arms of an `if` define it. */
     uint32_t first_defined, last_defined;
     uint32_t last_whole; /* of a definition in one piece, which rules out elements; 0 if there is none */
@@ -37,6 +39,7 @@ struct Scope {
     const Scope *file;  /* the outermost scope of the model or module; NULL for the built-ins */
     const Scope *plate; /* the innermost plate of the same function that it is in, or is */
     Frame *frame;
+    Span extent;
     uint32_t depth;
     bool in_loop; /* of the same function */
     VECTOR(Symbol *) symbols;
@@ -74,6 +77,7 @@ struct Frame {
 };
 
 typedef struct Module {
+    const Source *source;
     bool started, finished;
     size_t export_count;
     Symbol **exports;
@@ -113,18 +117,26 @@ typedef struct Resolver {
     VECTOR(Naming) namings;
     PairMap capture_slots, copies, uses, declarations, modules;
     uint32_t import_depth;
+    /* The rest serve a survey. */
+    Survey *survey;
+    Span entry;                /* the outermost import */
+    bool lacks_module;         /* so any name might have been defined */
+    PairMap unknown;           /* names that have been reported, by file */
+    PairMap parameters;        /* definitions by function and name */
+    VECTOR(size_t) mention_of; /* from 1, by a node's id */
 } Resolver;
 
 /* scope.c */
 typedef enum ScopeKind { SCOPE_GLOBAL, SCOPE_FILE, SCOPE_FUNCTION, SCOPE_LOOP, SCOPE_PLATE } ScopeKind;
-void scope_open(Resolver *resolver, Scope *scope, ScopeKind kind, Frame *frame);
+void scope_open(Resolver *resolver, Scope *scope, ScopeKind kind, Frame *frame, Span extent);
 void scope_close(Resolver *resolver);
 /* Adds a copy of `symbol` to the current scope, with no check and no slot. */
 Symbol *scope_add(Resolver *resolver, Symbol symbol);
 /* The same with a slot; or the symbol that this is one more definition of; or NULL after an error. */
 Symbol *scope_define(Resolver *resolver, Symbol symbol);
 void scope_import(Resolver *resolver, Symbol *symbol);
-/* NULL after an error. A callee passes over symbols that cannot be functions, if there is one that can. */
+/* NULL after an error, which a survey has then been told of. A callee passes over symbols that cannot be
+ * functions, if there is one that can. */
 Symbol *scope_find(Resolver *resolver, const Node *node, bool is_callee);
 uint32_t scope_new_slot(Scope *scope);
 
@@ -142,6 +154,19 @@ bool capture_finish(Resolver *resolver);
 const Source *import_keep_source(Program *program, Source source, Error *error);
 Module *import_file_module(Resolver *resolver, const char *path);
 bool import_resolve(Resolver *resolver, Node *node);
+
+/* notes.c */
+/* Whether resolution goes on past the resolver's error. */
+bool note_error(Resolver *resolver);
+/* Whether an unknown name probably follows from an error that was reported already. */
+bool note_excuses_unknown(Resolver *resolver, const Text *name);
+void note_definition(Resolver *resolver, Symbol *symbol, const Node *node);
+void note_parameter(Resolver *resolver, Symbol *symbol);
+/* The symbol can be named from `start` to the end of the current scope. */
+void note_reach(Resolver *resolver, const Symbol *symbol, uint32_t start);
+void note_use(Resolver *resolver, const Node *node, const Symbol *symbol);
+/* Named arguments and the shorthand of records, once all names are bound. */
+void note_labels(Resolver *resolver);
 
 /* resolve.c */
 bool resolve_program(Program *program, const Environment *environment, Error *error);

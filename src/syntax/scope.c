@@ -15,9 +15,12 @@ void pair_map_free(PairMap *map) {
     free(map->values.items);
 }
 
-void scope_open(Resolver *resolver, Scope *scope, ScopeKind kind, Frame *frame) {
+void scope_open(Resolver *resolver, Scope *scope, ScopeKind kind, Frame *frame, Span extent) {
     Scope *parent = resolver->scope;
-    *scope = (Scope){.parent = parent, .frame = frame, .in_loop = kind == SCOPE_LOOP || kind == SCOPE_PLATE};
+    *scope = (Scope){.parent = parent,
+                     .frame = frame,
+                     .extent = extent,
+                     .in_loop = kind == SCOPE_LOOP || kind == SCOPE_PLATE};
     if (kind != SCOPE_GLOBAL) {
         scope->depth = parent->depth + 1;
         scope->file = kind == SCOPE_FILE ? scope : parent->file;
@@ -217,11 +220,10 @@ static bool refuse_unknown(const Resolver *resolver, const Node *node) {
     return mistake_hint_comment(error);
 }
 
-static Symbol *refuse_ambiguous(const Resolver *resolver, const Node *node, const Symbol *symbol) {
+static void refuse_ambiguous(const Resolver *resolver, const Node *node, const Symbol *symbol) {
     error_set(resolver->error, node->span, "`%s` is defined by both %s and %s", node->name->bytes,
               symbol->original->span.source->name, symbol->rival->span.source->name);
     error_hint(resolver->error, "rename it in one of them, or import only one");
-    return NULL;
 }
 
 Symbol *scope_find(Resolver *resolver, const Node *node, bool is_callee) {
@@ -234,11 +236,17 @@ Symbol *scope_find(Resolver *resolver, const Node *node, bool is_callee) {
         if (!is_callee || symbol->callable)
             break;
     }
-    if (!found) {
-        refuse_unknown(resolver, node);
-        return NULL;
+    if (found && !found->rival) {
+        found = found->original ? found->original : found;
+        note_use(resolver, node, found);
+        return found;
     }
-    if (found->rival)
-        return refuse_ambiguous(resolver, node, found);
-    return found->original ? found->original : found;
+    if (found)
+        refuse_ambiguous(resolver, node, found);
+    else if (note_excuses_unknown(resolver, node->name))
+        return NULL;
+    else
+        refuse_unknown(resolver, node);
+    note_error(resolver);
+    return NULL;
 }

@@ -36,6 +36,7 @@ typedef struct Program {
     VECTOR(const Node *) inputs;    /* each NODE_DATA, in order */
     VECTOR(const Source *) sources; /* the model, then each imported file; no standard modules */
     VECTOR(OuterName) outer;        /* may be filled before parsing; they take the first slots, in order */
+    struct Survey *survey;          /* set by survey_read alone */
 } Program;
 
 /* Less the byte order mark that it may start with. */

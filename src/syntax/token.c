@@ -90,6 +90,13 @@ static const TokenKind OPERATOR_TOKENS[] = {
     [OPERATOR_RANGE_INCLUSIVE] = TOKEN_RANGE_INCLUSIVE,
 };
 
+Token lexer_next_sound(Lexer *lexer) {
+    Token token;
+    for (Error error; !lexer_next(lexer, &token, &error);)
+        lexer->offset = error.span.end;
+    return token;
+}
+
 bool token_has_role(TokenKind kind, unsigned roles) {
     return TOKENS[kind].roles & roles;
 }

@@ -21,6 +21,9 @@ typedef struct Lexer {
 /* Gives TOKEN_END for ever at the end. After an error the lexer stays where it was. */
 bool lexer_next(Lexer *lexer, Token *token, Error *error);
 
+/* Passes over what lexer_next refuses. */
+Token lexer_next_sound(Lexer *lexer);
+
 typedef enum TokenRole {
     ROLE_STATEMENT = 1,  /* starts only statements */
     ROLE_OPERAND = 2,    /* starts an expression */

@@ -89,13 +89,16 @@ static Node *replace(Tree *tree, size_t base, NodeKind kind, Span span) {
     for (size_t place = base; place < tree->stack.count; place++)
         if (tree->stack.items[place].depth > depth)
             depth = tree->stack.items[place].depth;
+    tree->too_deep |= depth >= tree->depth_limit;
     if (depth >= tree->depth_limit && fail(tree))
         tree_refuse_depth(span, tree->error);
     Node *node = ARENA_NEW(&tree->program->arena, Node, 1);
     *node = (Node){.kind = kind, .id = (uint32_t)tree->program->nodes.count, .span = span};
     VECTOR_PUSH(tree->program->nodes, node);
     tree->stack.count = base;
-    VECTOR_PUSH(tree->stack, (Subtree){.node = node, .start = span.start, .depth = depth + 1});
+    /* What recovery makes up has no width. It counts as part of the token before it, and of no later node. */
+    uint32_t start = span.start - (span.start && span.start == span.end);
+    VECTOR_PUSH(tree->stack, (Subtree){.node = node, .start = start, .depth = depth + 1});
     return node;
 }
 
@@ -117,8 +120,7 @@ static const Text **collect_labels(Tree *tree, size_t base) {
     return labels;
 }
 
-static Node *gather(Tree *tree, NodeKind kind, Span span) {
-    size_t base = first_within(tree, span);
+static Node *gather_from(Tree *tree, size_t base, NodeKind kind, Span span) {
     size_t count = tree->stack.count - base;
     Node **children = count ? ARENA_NEW(&tree->program->arena, Node *, count) : NULL;
     for (size_t index = 0; index < count; index++)
@@ -129,6 +131,10 @@ static Node *gather(Tree *tree, NodeKind kind, Span span) {
     node->children = children;
     node->labels = labels;
     return node;
+}
+
+static Node *gather(Tree *tree, NodeKind kind, Span span) {
+    return gather_from(tree, first_within(tree, span), kind, span);
 }
 
 Span tree_node(Tree *tree, NodeKind kind, Span first, Span last) {
@@ -246,8 +252,8 @@ static Function *collect_function(Tree *tree, size_t base, Span span) {
 }
 
 Span tree_lambda(Tree *tree, Span first, Span last) {
-    gather(tree, NODE_PURE, last);
-    gather(tree, NODE_BLOCK, last);
+    gather_from(tree, tree->stack.count - 1, NODE_PURE, last);
+    gather_from(tree, tree->stack.count - 1, NODE_BLOCK, last);
     Span span = span_join(first, last);
     size_t base = first_within(tree, span);
     Binding binding = {.kind = BINDING_FUNCTION, .function = collect_function(tree, base, span)};
@@ -285,7 +291,7 @@ void tree_assign(Tree *tree, Span target, Span value, bool compound) {
         tree->stack.count--;
     }
     Node *node = gather(tree, NODE_ASSIGN, span_join(target, value));
-    node->name = place->name;
+    node->name = place->kind == NODE_NAME ? place->name : NULL;
     node->compound = compound;
 }
 

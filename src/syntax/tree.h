@@ -20,7 +20,7 @@ typedef struct Tree {
     Interner *interner;
     uint32_t depth_limit;
     Error *error;
-    bool failed;
+    bool failed, too_deep;
     VECTOR(Subtree) stack;
     VECTOR(size_t) label_places; /* by a text's id: where on the stack it was last seen as a label */
 } Tree;

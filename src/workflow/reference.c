@@ -20,36 +20,9 @@ static bool print_names(FILE *stream, Suggestion *nearest, const char *topic, bo
     return true;
 }
 
-static bool print_function(FILE *stream, Suggestion *nearest) {
-    for (size_t index = 0; index < global_count(); index++) {
-        const char *signature = NULL;
-        const char *meaning = NULL;
-        if (global_help(index, &signature, &meaning) && !strcmp(global_name(index), nearest->word)) {
-            fprintf(stream, "%s\n\n", signature);
-            terminal_print_wrapped(stream, meaning, 0);
-            return true;
-        }
-        suggestion_offer(nearest, global_name(index));
-    }
-    return false;
-}
-
-static bool print_distribution(FILE *stream, const char *name) {
-    for (size_t index = 0; index < distribution_kind_count(); index++) {
-        const DistributionKind *kind = distribution_kind(index);
-        if (!strcasecmp(distribution_kind_name(kind), name)) {
-            fprintf(stream, "%s\n\n", distribution_kind_signature(kind).text);
-            terminal_print_wrapped(stream, distribution_kind_meaning(kind), 0);
-            fprintf(stream, "Support: %s\n", distribution_kind_support(kind));
-            return true;
-        }
-    }
-    return false;
-}
-
 static const struct {
     const char *keyword, *example, *meaning;
-} STATEMENTS[] = {
+} KEYWORDS[] = {
     {"data", "data y = [1, 0]",
      "Declares an input. The value is optional, and binding the name replaces it."},
     {"sample", "sample x ~ Normal(0, 1)", "Makes a random choice. `sample a[0..n]` makes n of them."},
@@ -68,22 +41,56 @@ static const struct {
     {"fn", "fn f(a, b = 1) { pure a + b }", "Defines a function, which can sample, observe and call itself."},
     {"require", "require n > 0, \"no rows\"", "Stops with this message if the test is false."},
     {"import", "import gp", "Brings in a standard module, or a file whose name is in quotes."},
+    {"as", "observe log(y) ~ Normal(0, 1) as size",
+     "Sets the address of an `observe`, `factor` or `condition`."},
+    {"in", "for key, x in xs { ... }", "Gives a loop or a comprehension its items."},
+    {"then", "if x > 0 then a else b", "Gives the value for a true test. Only the chosen side is evaluated."},
+    {"else", "if x > 0 { ... } else { ... }", "Gives the branch or the value for a false test."},
+    {"and", "a and b", "Whether both are true, element by element."},
+    {"or", "a or b", "Whether either is true, element by element."},
+    {"not", "not a", "The opposite truth, element by element."},
+    {"true", "true", "A boolean, which also serves as 1."},
+    {"false", "false", "A boolean, which also serves as 0."},
+    {"missing", "data y = [1.5, missing]", "A value that is absent. Observing it makes it a random choice."},
 };
 
-static bool print_statement(FILE *stream, Suggestion *nearest) {
-    for (size_t index = 0; index < COUNT_OF(STATEMENTS); index++) {
-        if (!strcmp(STATEMENTS[index].keyword, nearest->word)) {
-            fprintf(stream, "%s\n\n", STATEMENTS[index].example);
-            terminal_print_wrapped(stream, STATEMENTS[index].meaning, 0);
-            return true;
+const char *reference_word(size_t index) {
+    if (index < global_count())
+        return global_name(index);
+    return index - global_count() < COUNT_OF(KEYWORDS) ? KEYWORDS[index - global_count()].keyword : NULL;
+}
+
+Reference reference_at(size_t index) {
+    Reference entry = {0};
+    const char *usage = NULL;
+    if (index >= global_count()) {
+        usage = KEYWORDS[index - global_count()].example;
+        entry.meaning = KEYWORDS[index - global_count()].meaning;
+    } else if (!global_help(index, &usage, &entry.meaning)) {
+        const DistributionKind *kind = distribution_kind_named(global_name(index));
+        return (Reference){distribution_kind_signature(kind), distribution_kind_meaning(kind), kind};
+    }
+    snprintf(entry.usage.text, sizeof entry.usage.text, "%s", usage);
+    return entry;
+}
+
+static bool print_entry(FILE *stream, Suggestion *nearest) {
+    for (size_t index = 0; reference_word(index); index++) {
+        Reference entry = reference_at(index);
+        if ((entry.kind ? strcasecmp : strcmp)(reference_word(index), nearest->word)) {
+            suggestion_offer(nearest, reference_word(index));
+            continue;
         }
-        suggestion_offer(nearest, STATEMENTS[index].keyword);
+        fprintf(stream, "%s\n\n", entry.usage.text);
+        terminal_print_wrapped(stream, entry.meaning, 0);
+        if (entry.kind)
+            fprintf(stream, "Support: %s\n", distribution_kind_support(entry.kind));
+        return true;
     }
     return false;
 }
 
 bool reference_print(FILE *stream, Suggestion *nearest) {
     return print_names(stream, nearest, "distributions", false) ||
-           print_names(stream, nearest, "functions", true) || print_function(stream, nearest) ||
-           print_distribution(stream, nearest->word) || print_statement(stream, nearest);
+           print_names(stream, nearest, "functions", true) || print_entry(stream, nearest);
 }

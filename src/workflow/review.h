@@ -1,0 +1,8 @@
+/* Every error that can be found without running anything. */
+#pragma once
+
+#include "syntax/survey.h"
+
+/* Surveys the source, checks its calls, and orders the errors by their place in it. A NULL importer reads
+   files. */
+void review_source(Survey *survey, Source source, Importer *importer);
