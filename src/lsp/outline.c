@@ -92,7 +92,7 @@ json_t *respond_formatting(Request *request) {
     const Document *document = request->document;
     Buffer text = {0};
     Source source = {document->name, document->text.bytes, document->text.length};
-    json_t *edits = source_format(source, &text, &(Error){0})
+    json_t *edits = source_format(&source, &text, &(Error){0})
                         ? edit_between(request->analysis, &document->text, &text)
                         : NULL;
     buffer_free(&text);

@@ -60,6 +60,8 @@ bool parser_starts_statement(const Parser *parser) {
 
 void parser_shift(Parser *parser, Token token) {
     track_brackets(parser, token);
+    if (parser->fed)
+        VECTOR_PUSH(*parser->fed, (FedToken){token, parser_innermost(parser).is_block});
     grammar_feed(parser->grammar, token);
     parser->previous = token;
 }
@@ -83,17 +85,12 @@ static bool feed(Parser *parser, Tree *tree, Token token, Error *error) {
     }
     if (!grammar_accepts(parser->grammar, token.kind))
         return mistake_token(parser, token, error);
-    track_brackets(parser, token);
-    if (parser->fed)
-        VECTOR_PUSH(*parser->fed, (FedToken){token, parser_innermost(parser).is_block});
-    grammar_feed(parser->grammar, token);
-    parser->previous = token;
-    if (tree->failed)
+    parser_shift(parser, token);
+    if (tree->failed && !tolerate(tree))
         return false;
-    if (parser->open.count > NESTING_LIMIT ||
-        grammar_depth(parser->grammar) > (size_t)SYMBOLS_A_LEVEL * NESTING_LIMIT)
-        return tree_refuse_depth(token.span, error);
-    return true;
+    tree->too_deep = parser->open.count > NESTING_LIMIT ||
+                     grammar_depth(parser->grammar) > (size_t)SYMBOLS_A_LEVEL * NESTING_LIMIT;
+    return !tree->too_deep || tree_refuse_depth(token.span, error);
 }
 
 static bool feed_all(Parser *parser, Tree *tree, Error *error) {
