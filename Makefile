@@ -2,6 +2,7 @@
 # make demo       fits an example
 # make test       runs every suite; `make test-base` runs the one in tests/base
 # make test-calibration   checks the methods on simulated data; it is slow, so `make test` leaves it out
+# make test-editors       tries editors/ in the real editors; `make editor-words` updates their lists of words
 # make sanitize   runs every suite under AddressSanitizer and UndefinedBehaviorSanitizer
 # make bench      measures speed and cost against their targets; TOPICS=store picks some, OPTIONS=--help lists more
 # make lint       checks format, layering, scripts, Python and clang-tidy; `make format` mends the format
@@ -12,6 +13,7 @@ CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
 .SECONDARY:
+.PHONY: test-editors editor-words
 .PHONY: demo test suites sanitize lint lint-format lint-layers lint-scripts lint-python lint-prob bench format clean
 
 # Contraction would make the bits of a result depend on the instruction set.
@@ -69,7 +71,7 @@ $(BUILD)/generated/parser.c $(BUILD)/generated/parser.h &: grammar/parser.y | pa
 $(BUILD)/generated/modules.c: scripts/embed-modules stdlib $(wildcard stdlib/*.prob) | packages-build
 	$(call step,embed) $< $(sort $(filter %.prob,$^)) >$@
 
-PACKAGE_CHECKS := $(addprefix packages-,build test lint sanitize bench)
+PACKAGE_CHECKS := $(addprefix packages-,build test lint sanitize bench editors)
 .PHONY: $(PACKAGE_CHECKS)
 $(PACKAGE_CHECKS): packages-%:
 	@scripts/packages check $*
@@ -91,7 +93,7 @@ $(TEST_SOURCES:%.c=$(BUILD)/%.o): | packages-test
 $(filter test-calibration test-cli test-plot test-repl test-lsp test-smc test-docs test-language,$(SUITES:%=test-%)): $(BUILD)/prob
 
 # What includes syntax/token.h needs the token numbers before its first compilation.
-$(filter $(BUILD)/src/syntax/% $(BUILD)/src/repl/% $(BUILD)/src/lsp/% $(BUILD)/src/workflow/review.o $(BUILD)/src/cli/% $(BUILD)/tests/lsp/% $(BUILD)/generated/% $(BUILD)/tests/syntax/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \
+$(filter $(BUILD)/src/syntax/% $(BUILD)/src/repl/% $(BUILD)/src/lsp/% $(BUILD)/src/workflow/review.o $(BUILD)/src/cli/% $(BUILD)/tests/lsp/% $(BUILD)/generated/% $(BUILD)/tests/syntax/% $(BUILD)/tests/words/%,$(OBJECTS) $(TEST_SOURCES:%.c=$(BUILD)/%.o)): \
     $(BUILD)/generated/parser.h
 
 # A second make starts afresh once packages are in. This one keeps each target's output in one piece.
@@ -115,6 +117,21 @@ sanitize: packages-sanitize
 	    ASAN_OPTIONS=abort_on_error=1:malloc_context_size=2 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 $(MAKE) $(MAKE_ALL_OF) suites \
 	    BUILD=$(BUILD)/asan CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
+# What Debian lacks, or has only in an old version, comes from conda-forge.
+EDITOR_TOOLS ?= $(BUILD)/editor-tools
+$(EDITOR_TOOLS)/bin/tree-sitter:
+	@command -v micromamba >/dev/null || { echo "The editors' tests need micromamba, which is missing." >&2; exit 1; }
+	micromamba create -y -p $(abspath $(EDITOR_TOOLS)) --override-channels -c conda-forge \
+	    tree-sitter-cli=0.26.7 nvim=0.12.2 code-server=4.114.0
+
+# ONLY=Emacs picks tests by name.
+test-editors: $(BUILD)/prob $(EDITOR_TOOLS)/bin/tree-sitter packages-editors
+	$(call step,test,tests/editors) PROB=$(abspath $<) EDITOR_TOOLS=$(abspath $(EDITOR_TOOLS)) \
+	    python3 -B -m unittest discover -s tests/editors $(ONLY:%=-k %)
+
+editor-words: $(BUILD)/tests/words/suite
+	@PROB_REWRITE=1 $<
+
 bench: $(BUILD)/prob packages-bench
 	@python3 -B -m bench --prob $< $(OPTIONS) $(TOPICS)
 
@@ -124,7 +141,7 @@ lint: packages-build packages-test packages-lint
 	@$(MAKE) $(MAKE_ALL_OF) -s lint-format lint-layers lint-scripts lint-python lint-prob $(TIDY_STAMPS)
 
 lint-format:
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format --dry-run --Werror $(C_FILES) editors/tree-sitter/src/scanner.c
 
 lint-layers:
 	scripts/check-layers
@@ -133,8 +150,8 @@ lint-scripts:
 	shellcheck .ci/run $(shell grep -rlE '^#!/.*\<(ba)?sh$$' scripts)
 
 lint-python:
-	ruff check --quiet bench
-	ruff format --quiet --diff bench
+	ruff check --quiet bench tests/editors
+	ruff format --quiet --diff bench tests/editors
 	mypy --no-error-summary bench
 
 lint-prob: $(BUILD)/prob
@@ -146,10 +163,10 @@ $(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(BUILD)/generated/par
 
 format: packages-lint $(BUILD)/prob
 	@$(BUILD)/prob fmt examples stdlib
-	@clang-format -i $(C_FILES)
-	@ruff format --quiet bench
+	@clang-format -i $(C_FILES) editors/tree-sitter/src/scanner.c
+	@ruff format --quiet bench tests/editors
 
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,src tests generated) -name '*.d' 2>/dev/null)

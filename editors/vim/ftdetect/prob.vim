@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.prob setlocal filetype=prob
