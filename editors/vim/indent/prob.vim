@@ -92,9 +92,15 @@ function! s:Continuation(line, in_block) abort
   return s:GoesOn(a:line) ? 1 + (s:Code(s:StatementStart(a:line)) =~# s:header) : 0
 endfunction
 
+" Whether `code` ends in a comma, and its brackets pair up.
+function! s:IsWholeItem(code) abort
+  let shorter = substitute(a:code, '[[({][^][(){}]*[])}]', '', 'g')
+  return shorter ==# a:code ? a:code =~# '^[^][(){}]*,$' : s:IsWholeItem(shorter)
+endfunction
+
 function! ProbIndent(line) abort
   " Within a long list of data, this saves a search for its start.
-  if s:Code(a:line - 2) =~# ',$' && s:Code(a:line - 1) =~# '^[^][(){}]*,$' && s:Code(a:line) !~# '^[])}]'
+  if s:Code(a:line - 2) =~# ',$' && s:IsWholeItem(s:Code(a:line - 1)) && s:Code(a:line) !~# '^[])}]'
     return indent(a:line - 1)
   endif
   let [outer, opener] = s:Opener(a:line)
