@@ -13,6 +13,7 @@ from bench import (
     formatting,
     labels,
     library,
+    lsp,
     moves,
     race,
     smc,
@@ -36,6 +37,7 @@ TOPICS: dict[str, Callable[[Bench], Iterator[Figure | Skipped]]] = {
     "checks": checks.measure,
     "stepping": stepping.measure,
     "format": formatting.measure,
+    "lsp": lsp.measure,
 }
 
 

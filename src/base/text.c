@@ -101,10 +101,18 @@ static size_t smaller(size_t left, size_t right) {
     return left < right ? left : right;
 }
 
-/* Insertions, deletions, changes and swaps of neighbours, ignoring case. */
-static size_t edit_distance(const char *left, size_t rows, const char *right, size_t columns) {
+/* Insertions, deletions, changes and swaps of neighbours, ignoring case. It gives up once they must exceed
+ * `most`. */
+static size_t edit_distance(const char *left, size_t rows, const char *right, size_t columns, size_t most) {
+    for (; rows && columns && same_letter(*left, *right); rows--, columns--) {
+        left++;
+        right++;
+    }
+    if (rows > columns + most || columns > rows + most)
+        return most + 1;
     size_t cost[LONGEST_SUGGESTION + 1][LONGEST_SUGGESTION + 1];
     for (size_t row = 0; row <= rows; row++) {
+        size_t least = SIZE_MAX;
         for (size_t column = 0; column <= columns; column++) {
             size_t best = row + column;
             if (row && column)
@@ -114,7 +122,10 @@ static size_t edit_distance(const char *left, size_t rows, const char *right, si
                 same_letter(left[row - 2], right[column - 1]))
                 best = smaller(best, cost[row - 2][column - 2] + 1);
             cost[row][column] = best;
+            least = smaller(least, best);
         }
+        if (least > most)
+            return least;
     }
     return cost[rows][columns];
 }
@@ -124,8 +135,9 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate) {
     size_t candidate_length = strlen(candidate);
     if (length > LONGEST_SUGGESTION || candidate_length > LONGEST_SUGGESTION)
         return;
-    size_t distance = edit_distance(suggestion->word, length, candidate, candidate_length);
-    if (distance <= (length + 1) / 3 && (!suggestion->best || distance < suggestion->distance)) {
+    size_t most = suggestion->best && suggestion->distance ? suggestion->distance - 1 : (length + 1) / 3;
+    size_t distance = edit_distance(suggestion->word, length, candidate, candidate_length, most);
+    if (distance <= most && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;
     }

@@ -167,20 +167,22 @@ json_t *document_open(Request *request) {
         document->key = file_key_of(document->name);
         VECTOR_PUSH(request->server->documents, document);
     }
+    document->is_out_of_step = false;
     buffer_truncate(&document->text, 0);
     buffer_append(&document->text, json_string_value(text), json_string_length(text));
     take_version(request, document);
     return NULL;
 }
 
-static bool apply_change(Buffer *text, const json_t *change) {
+static bool apply_change(Document *document, const json_t *change) {
+    Buffer *text = &document->text;
     const json_t *range = json_object_get(change, "range");
+    bool is_whole = !range || json_is_null(range);
     const json_t *inserted = json_object_get(change, "text");
     uint32_t start = 0;
     uint32_t end = (uint32_t)text->length;
-    if (range && !json_is_null(range) &&
-        (!position_offset(json_object_get(range, "start"), text->bytes, text->length, &start) ||
-         !position_offset(json_object_get(range, "end"), text->bytes, text->length, &end)))
+    if (!is_whole && (!position_offset(json_object_get(range, "start"), text->bytes, text->length, &start) ||
+                      !position_offset(json_object_get(range, "end"), text->bytes, text->length, &end)))
         return false;
     if (!json_is_string(inserted) || end < start ||
         text->length - (end - start) + json_string_length(inserted) > LSP_MESSAGE_LIMIT)
@@ -191,6 +193,7 @@ static bool apply_change(Buffer *text, const json_t *change) {
     buffer_append(&changed, text->bytes + end, text->length - end);
     buffer_free(text);
     *text = changed;
+    document->is_out_of_step &= !is_whole;
     return true;
 }
 
@@ -198,7 +201,8 @@ json_t *document_change(Request *request) {
     const json_t *changes = lsp_member(request->parameters, "contentChanges");
     bool applied = json_is_array(changes);
     for (size_t index = 0; applied && index < json_array_size(changes); index++)
-        applied = apply_change(&request->document->text, json_array_get(changes, index));
+        applied = apply_change(request->document, json_array_get(changes, index));
+    request->document->is_out_of_step |= !applied;
     take_version(request, request->document);
     return applied ? NULL
                    : REQUEST_FAIL(request, FAILURE_PARAMETERS,

@@ -35,7 +35,7 @@ typedef struct Finding {
     VECTOR(Mention) mentions;
 } Finding;
 
-/* A definition is the same in every analysis that has it at the same place of the same file. */
+/* A definition is the same in every analysis that has its name at the same place of the same file. */
 typedef struct Search {
     Request *request;
     const char *name, *new_name;
@@ -55,7 +55,8 @@ static char *key_of(const Source *source) {
 static uint32_t number_in(const Search *search, const Survey *survey) {
     for (uint32_t number = 1; number <= survey->definitions.count; number++) {
         Span span = survey_definition(survey, number)->span;
-        char *key = span.start == search->offset ? key_of(span.source) : NULL;
+        char *key =
+            span.start == search->offset && span_spells(span, search->name) ? key_of(span.source) : NULL;
         bool is_same = key && !strcmp(key, search->key);
         free(key);
         if (is_same)
@@ -142,8 +143,8 @@ static bool search_folder(Search *search, char *folder, bool descends) {
 }
 
 static bool is_module(const Program *program) {
-    const Node *body = program->main->body;
-    for (uint32_t index = 0; index < body->count; index++)
+    const Node *body = program->main ? program->main->body : NULL;
+    for (uint32_t index = 0; body && index < body->count; index++)
         if (body->children[index]->kind == NODE_SAMPLE || body->children[index]->kind == NODE_OBSERVE)
             return false;
     return true;

@@ -87,14 +87,30 @@ static json_t *edit_between(Analysis *analysis, const Buffer *old, const Buffer 
                      buffer_string(new) + head, new->length - tail - head);
 }
 
-/* A text that does not parse is left alone: its diagnostics say why, and saving it should raise no alarm. */
+/* The editor decides how lines end. */
+static void end_lines_as(Buffer *text, const char *model) {
+    if (strncmp(model + strcspn(model, "\r\n"), "\r\n", 2) != 0)
+        return;
+    Buffer ended = {0};
+    for (size_t index = 0; index < text->length; index++) {
+        buffer_append_string(&ended, text->bytes[index] == '\n' ? "\r" : "");
+        BUFFER_PUT(&ended, text->bytes[index]);
+    }
+    buffer_free(text);
+    *text = ended;
+}
+
+/* A text that does not parse is left alone: its diagnostics say why, and saving it should raise no alarm.
+   So is one with a stand-in, which an edit would write over the editor's own bytes. */
 json_t *respond_formatting(Request *request) {
     const Document *document = request->document;
     Buffer text = {0};
-    Source source = {document->name, document->text.bytes, document->text.length};
-    json_t *edits = source_format(&source, &text, &(Error){0})
-                        ? edit_between(request->analysis, &document->text, &text)
-                        : NULL;
+    Source source = {document->name, buffer_string(&document->text), document->text.length};
+    json_t *edits = NULL;
+    if (!strstr(source.text, STAND_IN) && source_format(&source, &text, &(Error){0})) {
+        end_lines_as(&text, source.text);
+        edits = edit_between(request->analysis, &document->text, &text);
+    }
     buffer_free(&text);
     return edits;
 }

@@ -13,11 +13,6 @@ json_t *lsp_member(const json_t *object, const char *path) {
     return path[length] ? lsp_member(member, path + length + 1) : member;
 }
 
-json_t *lsp_text(const char *text) {
-    json_t *string = json_string(text);
-    return string ? string : json_string("(text that is not UTF-8)");
-}
-
 json_t *lsp_failure(json_t *id, FailureCode code, const char *message) {
     return json_pack("{ssso?s{siso}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message",
                      lsp_text(message));
@@ -172,6 +167,8 @@ static json_t *follow(Request *request, const Route *route) {
         return REQUEST_FAIL(request, FAILURE_PARAMETERS, "`%s` needs `textDocument.uri`", route->method);
     if (!document)
         return REQUEST_FAIL(request, FAILURE_PARAMETERS, "%s is not open", uri);
+    if (route->is_request && document->is_out_of_step)
+        return REQUEST_FAIL(request, FAILURE_REFUSED, "a change to %s was lost; open it again", uri);
     request->analysis = &document->analysis;
     if (route->needs == NEEDS_POSITION &&
         !position_offset(lsp_member(request->parameters, "position"), document->text.bytes,
@@ -228,7 +225,7 @@ static json_t *respond(Server *server, const json_t *message) {
 json_t *lsp_handle(Server *server, const char *message, size_t length) {
     server->outbox = json_array();
     json_error_t flaw;
-    json_t *parsed = json_loadb(message, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &flaw);
+    json_t *parsed = lsp_parse(message, length, &flaw);
     json_t *response = parsed ? respond(server, parsed) : lsp_failure(NULL, FAILURE_PARSE, flaw.text);
     if (response)
         json_array_append_new(server->outbox, response);

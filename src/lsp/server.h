@@ -17,6 +17,12 @@ json_t *lines_range(Lines *lines, uint32_t start, uint32_t end);
 /* False if it is no position. One past the end of a line or of the text means that end. */
 bool position_offset(const json_t *position, const char *text, size_t length, uint32_t *offset);
 
+/* unicode.c: JSON from text that may not be Unicode. The stand-in takes the place of each flaw. */
+#define STAND_IN "\xEF\xBF\xBD"
+
+json_t *lsp_text(const char *text);
+json_t *lsp_parse(const char *message, size_t length, json_error_t *flaw);
+
 /* files.c. Strings that these return are the caller's to free. */
 /* The path of a file URI, and any other URI as it is. */
 char *file_name_of(const char *uri);
@@ -58,6 +64,7 @@ typedef struct Document {
     char *uri, *name, *key;
     json_int_t version;
     Buffer text;
+    bool is_out_of_step; /* a change was lost, so edits made from this text would damage the editor's */
     Analysis analysis;
 } Document;
 
@@ -117,7 +124,6 @@ typedef json_t *Responder(Request *request);
 
 /* The member at a path such as "textDocument.uri", or NULL. */
 json_t *lsp_member(const json_t *object, const char *path);
-json_t *lsp_text(const char *text);
 /* Takes `id`, which may be NULL. */
 json_t *lsp_failure(json_t *id, FailureCode code, const char *message);
 /* Takes `parameters`. */

@@ -93,6 +93,13 @@ static bool feed(Parser *parser, Tree *tree, Token token, Error *error) {
     return !tree->too_deep || tree_refuse_depth(token.span, error);
 }
 
+/* Else a function's definition below an unfinished line would be taken for a faulty `fn(x) => ...`. */
+static bool cuts_statement_short(const Parser *parser, Token token) {
+    Lexer ahead = parser->lexer;
+    return token.kind == TOKEN_FN && !parser_starts_statement(parser) &&
+           lexer_next_sound(&ahead).kind == TOKEN_NAME;
+}
+
 static bool feed_all(Parser *parser, Tree *tree, Error *error) {
     Token token;
     do {
@@ -103,6 +110,8 @@ static bool feed_all(Parser *parser, Tree *tree, Error *error) {
             return false;
         if (token_is_keyword(token.kind) && serves_as_name(parser, token))
             token.kind = TOKEN_NAME;
+        if (newline.kind && cuts_statement_short(parser, token))
+            return mistake_token(parser, token, error);
         if (!feed(parser, tree, token, error))
             return false;
     } while (token.kind != TOKEN_END);
