@@ -36,10 +36,16 @@ def actions(lines: int) -> dict[str, Message]:
     """Each acts on the `base` of the last statement, which is used twice in every ten lines."""
     place = {"line": lines - 1, "character": GROUP.splitlines()[-2].index("base") + 2 * len(str(lines)) - 3}
     end = {"line": lines, "character": 0}
-    common = {"textDocument": DOCUMENT, "position": place}
-    change = {"contentChanges": [{"range": {"start": end, "end": end}, "text": " "}]}
-    requests = {"completion": {}, "hover": {}, "references": {}, "rename": {"newName": "level"}}
-    return {"edit": {"method": "textDocument/didChange", "params": common | change}} | {
+    common: Message = {"textDocument": DOCUMENT, "position": place}
+    change: Message = {"contentChanges": [{"range": {"start": end, "end": end}, "text": " "}]}
+    requests: dict[str, Message] = {
+        "completion": {},
+        "hover": {},
+        "references": {},
+        "rename": {"newName": "level"},
+    }
+    edit: Message = {"method": "textDocument/didChange", "params": common | change}
+    return {"edit": edit} | {
         name: {"id": name, "method": f"textDocument/{name}", "params": common | more}
         for name, more in requests.items()
     }
