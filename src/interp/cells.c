@@ -13,7 +13,7 @@ static Value *collection_items(Value value, size_t *count) {
         *count = record_count(value);
         return value.record->fields;
     }
-    *count = value.array->kind == ARRAY_RANGE ? 0 : array_length(value);
+    *count = value.array->read ? 0 : array_length(value);
     return value.array->items;
 }
 

@@ -19,9 +19,14 @@ Value array_of(const Value *items, size_t length) {
     return array;
 }
 
+static Value read_range(const Array *range, size_t position) {
+    return value_integer(range->start + (int64_t)position);
+}
+
 Value array_range(int64_t start, size_t length) {
     Value range = array_new(0);
     range.array->kind = ARRAY_RANGE;
+    range.array->read = read_range;
     range.array->start = start;
     range.array->length = length;
     return range;

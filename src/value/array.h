@@ -7,7 +7,7 @@ enum { ARRAY_LENGTH_LIMIT = 200000000 };
 
 typedef enum ArrayKind {
     ARRAY_PLAIN,
-    ARRAY_RANGE,  /* start, start + 1, ...: it stores no items */
+    ARRAY_RANGE,  /* start, start + 1, ... */
     ARRAY_LEVELS, /* like a range, it gives a loop its items as keys */
 } ArrayKind;
 
@@ -17,6 +17,8 @@ typedef struct Array {
     int64_t start;
     ArrayKind kind;
     uint32_t depth; /* see value_depth; 0 until it is asked for */
+    /* If set, this gives the items, borrowed, and `items` does not hold them. They are all numbers. */
+    Value (*read)(const struct Array *array, size_t position);
     Value keys;     /* an array of distinct integers or texts, or none if positional */
     Value order;    /* positions in key order, or none if the keys are sorted */
     Value items[];
@@ -38,9 +40,7 @@ static inline size_t array_length(Value array) {
 /* Borrowed, and flagged as the array is. */
 static inline Value array_item(Value array, size_t position) {
     const Array *items = array.array;
-    Value item =
-        items->kind == ARRAY_RANGE ? value_integer(items->start + (int64_t)position) : items->items[position];
-    return value_flagged(item, array.flags);
+    return value_flagged(items->read ? items->read(items, position) : items->items[position], array.flags);
 }
 
 static inline bool array_is_keyed(Value array) {
