@@ -5,5 +5,6 @@
 #include "base/diagnostic.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/sharing.h"
 #include "base/text.h"
 #include "base/threads.h"

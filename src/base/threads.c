@@ -5,13 +5,13 @@
 #include <pthread.h>
 #include <sched.h>
 
-static size_t allowed_cores(void) {
+size_t threads_allowed(void) {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (size_t)CPU_COUNT(&allowed);
 }
 
 void threads_run(size_t wanted, size_t useful, void *(*work)(void *context), void *context) {
-    size_t count = wanted ? wanted : allowed_cores();
+    size_t count = wanted ? wanted : threads_allowed();
     /* A few long tasks of unequal length end sooner if they all run at once, and the system shares out the
      * cores. */
     if (useful < count || (!wanted && count > 1 && useful <= 2 * count))

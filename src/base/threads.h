@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* The cores that this process may use. */
+size_t threads_allowed(void);
+
 /* Calls `work` once on each of `wanted` threads, this one included, and waits for all. A `wanted` of 0 stands
    for the cores that this process may use, or up to twice as many. There are at most `useful` threads, and
    fewer if the system has no more, so each call must take tasks until none is left. */

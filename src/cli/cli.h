@@ -18,6 +18,7 @@ typedef struct Invocation {
     const char *operand; /* NULL if it was left out */
     const OptionValue *options;
     Interrupt interrupt;
+    ThreadBudget *threads;
     Project project;
     Store *store;
     Run *run;

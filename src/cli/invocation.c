@@ -29,6 +29,9 @@ static bool open_project(Invocation *call, Run *run, ProjectRequest request, Err
     if (run ? !project_open_run(&call->project, run, &request, error)
             : !project_open(&call->project, &request, error))
         return false;
+    if (!call->threads)
+        call->threads = thread_budget_new(call->options[OPTION_THREADS].whole);
+    call->project.problem.sharing.threads = call->threads;
     invocation_watch(call);
     return true;
 }
@@ -118,6 +121,7 @@ void invocation_close(Invocation *call) {
     revisit_free(&call->prediction);
     project_close(&call->original);
     project_close(&call->project);
+    thread_budget_free(call->threads);
     interrupt_end(&call->interrupt);
     arguments_free(&call->arguments);
 }

@@ -14,6 +14,7 @@ struct Plan {
 struct Evaluator {
     const Plan *plan;
     Workspace density, outputs;
+    Sharing sharing;
 };
 
 static const struct {
@@ -75,8 +76,12 @@ static Workspace workspace_new(const Routine *routine) {
 }
 
 Evaluator *evaluator_new(const Plan *plan) {
+    return evaluator_new_shared(plan, (Sharing){0});
+}
+
+Evaluator *evaluator_new_shared(const Plan *plan, Sharing sharing) {
     Evaluator *evaluator = memory_new_aligned(1, sizeof *evaluator);
-    *evaluator = (Evaluator){plan, workspace_new(&plan->density), workspace_new(&plan->outputs)};
+    *evaluator = (Evaluator){plan, workspace_new(&plan->density), workspace_new(&plan->outputs), sharing};
     return evaluator;
 }
 

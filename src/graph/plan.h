@@ -1,6 +1,7 @@
 /* A graph, optimised and scheduled onto kernels. A plan is immutable; each thread has its own evaluator. */
 #pragma once
 
+#include "base/sharing.h"
 #include "graph/builder.h"
 #include "graph/ledger.h"
 
@@ -32,6 +33,8 @@ PlanFacts plan_facts(const Plan *plan);
 const Ledger *plan_ledger(const Plan *plan);
 
 Evaluator *evaluator_new(const Plan *plan);
+/* Lets others help with a large gradient. The evaluator then belongs to this thread, which must free it. */
+Evaluator *evaluator_new_shared(const Plan *plan, Sharing sharing);
 void evaluator_free(Evaluator *evaluator);
 /* The log density, with every constant, and its gradient. NaN where a requirement fails or a term is NaN. */
 double evaluator_gradient(Evaluator *evaluator, const double *position, double *gradient);

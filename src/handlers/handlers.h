@@ -76,6 +76,7 @@ typedef struct Problem {
     const Choices *forced, *given; /* either may be NULL */
     const Choices *observed;       /* if set, it stands in for every observed value */
     bool omits_jacobians;          /* when it is staged */
+    Sharing sharing;               /* of its gradients */
 } Problem;
 
 /* One thread's means to walk a problem. It must not move once it is open. */

@@ -296,8 +296,8 @@ static bool learn_pulls(Sampler *sampler, Pilot *pilot, Pull *pulls, bool *chang
         return false;
     size_t dimension = pilot->input_count = plan_facts(plan).input_count;
     pilot->staged = sampler->staged;
-    pilot->whole = evaluator_new(sampler->staged->plan);
-    pilot->likelihood = evaluator_new(plan);
+    pilot->whole = evaluator_new_shared(sampler->staged->plan, sampler->problem->sharing);
+    pilot->likelihood = evaluator_new_shared(plan, sampler->problem->sharing);
     pilot->readings = NEW(Reading, pilot->count);
     pilot->position = NEW(double, 7 * dimension + 2 * plan_facts(plan).output_count);
     pilot->shifted = pilot->position + dimension;

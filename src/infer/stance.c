@@ -13,12 +13,13 @@ bool stance_open(Stance *stance, const Problem *problem, const Staged *staged, C
     for (size_t index = 0; !staged->plan && index < staged->network->variables.count; index++)
         if (staged->network->variables.items[index].treatment == TREAT_BY_STEPS)
             facts.input_count += staged->network->variables.items[index].input_count;
-    *stance = (Stance){.staged = staged,
-                       .evaluator = staged->plan ? evaluator_new(staged->plan) : NULL,
-                       .input_count = facts.input_count,
-                       .inputs = NEW(double, 2 * facts.input_count),
-                       .outputs = NEW(double, facts.output_count),
-                       .values = NEW(Value, staged->recording->recorded.values.count)};
+    *stance =
+        (Stance){.staged = staged,
+                 .evaluator = staged->plan ? evaluator_new_shared(staged->plan, problem->sharing) : NULL,
+                 .input_count = facts.input_count,
+                 .inputs = NEW(double, 2 * facts.input_count),
+                 .outputs = NEW(double, facts.output_count),
+                 .values = NEW(Value, staged->recording->recorded.values.count)};
     stance->gradient = stance->inputs + facts.input_count;
     if (staged->network)
         state_open(&stance->state, staged);

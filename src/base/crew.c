@@ -1,0 +1,188 @@
+#include "base/crew.h"
+
+#include "base/memory.h"
+#include "base/threads.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <time.h>
+
+/* A wait that is over within this time costs no sleep and no waking. */
+enum { WAKEFUL_NANOSECONDS = 200000 };
+
+typedef struct Leader {
+    pthread_t thread;
+    size_t crew_count;
+} Leader;
+
+struct ThreadBudget {
+    size_t count;
+    pthread_mutex_t lock;
+    VECTOR(Leader) leaders;
+};
+
+typedef struct Member {
+    _Alignas(64) sem_t called; /* the leader is called when the last part is done */
+    Crew *crew;
+    pthread_t thread;
+} Member;
+
+typedef struct Part {
+    _Alignas(64) atomic_bool open;
+} Part;
+
+struct Crew {
+    ThreadBudget *budget;
+    CrewWork *work;
+    void *context;
+    Part *parts;
+    Member *members; /* the first is the leader */
+    size_t part_count, member_count, member_limit;
+    atomic_size_t called_count, unfinished;
+    atomic_bool disbanded;
+};
+
+ThreadBudget *thread_budget_new(size_t count) {
+    ThreadBudget *budget = NEW(ThreadBudget, 1);
+    *budget = (ThreadBudget){count ? count : threads_allowed(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    return budget;
+}
+
+void thread_budget_free(ThreadBudget *budget) {
+    if (!budget)
+        return;
+    pthread_mutex_destroy(&budget->lock);
+    free(budget->leaders.items);
+    free(budget);
+}
+
+/* Changes the number of this thread's crews, and gives its share of the budget. */
+static size_t take_share(ThreadBudget *budget, int more_crews) {
+    if (!budget)
+        return 1;
+    pthread_mutex_lock(&budget->lock);
+    size_t place = 0;
+    while (place < budget->leaders.count &&
+           !pthread_equal(budget->leaders.items[place].thread, pthread_self()))
+        place++;
+    if (place == budget->leaders.count)
+        VECTOR_PUSH(budget->leaders, (Leader){pthread_self(), 0});
+    size_t share = budget->count / budget->leaders.count + (place < budget->count % budget->leaders.count);
+    Leader *leader = &budget->leaders.items[place];
+    leader->crew_count += (size_t)more_crews;
+    if (!leader->crew_count)
+        *leader = budget->leaders.items[--budget->leaders.count];
+    pthread_mutex_unlock(&budget->lock);
+    return share;
+}
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* Yielding leaves the core to any thread that has work for it. */
+static void await_call(Member *member) {
+    for (int64_t start = nanoseconds(); nanoseconds() - start < WAKEFUL_NANOSECONDS; sched_yield())
+        if (!sem_trywait(&member->called))
+            return;
+    while (sem_wait(&member->called)) /* a signal came */
+        continue;
+}
+
+static void try_part(Crew *crew, size_t part) {
+    if (!atomic_load(&crew->parts[part].open) || !atomic_exchange(&crew->parts[part].open, false))
+        return;
+    crew->work(crew->context, part);
+    if (atomic_fetch_sub(&crew->unfinished, 1) == 1)
+        sem_post(&crew->members->called);
+}
+
+/* A member starts with the same parts each time, whose data its cache may still hold. Then it takes what the
+   others have left, from the far end, so nobody waits for a member that the system has not let run. */
+static void take_parts(Crew *crew, size_t member) {
+    size_t parts = crew->part_count, members = atomic_load(&crew->called_count);
+    if (member >= members)
+        return;
+    size_t first = member * parts / members, own = (member + 1) * parts / members - first;
+    for (size_t step = 0; step < own; step++)
+        try_part(crew, first + step);
+    for (size_t step = parts; step-- > own;)
+        try_part(crew, (first + step) % parts);
+}
+
+static void *serve(void *context) {
+    Member *member = context;
+    Crew *crew = member->crew;
+    for (await_call(member); !atomic_load(&crew->disbanded); await_call(member))
+        take_parts(crew, (size_t)(member - crew->members));
+    return NULL;
+}
+
+/* Gives how many members can be called, which is fewer than wanted if the system has no more threads. */
+static size_t recruit(Crew *crew, size_t wanted) {
+    while (crew->member_count < wanted && crew->member_count < crew->member_limit) {
+        Member *member = &crew->members[crew->member_count];
+        if (pthread_create(&member->thread, NULL, serve, member))
+            crew->member_limit = crew->member_count;
+        else
+            crew->member_count++;
+    }
+    return wanted < crew->member_count ? wanted : crew->member_count;
+}
+
+Crew *crew_new(ThreadBudget *budget, size_t part_count, CrewWork *work, void *context) {
+    Crew *crew = NEW(Crew, 1);
+    *crew = (Crew){budget,
+                   work,
+                   context,
+                   memory_new_aligned(part_count, sizeof(Part)),
+                   memory_new_aligned(part_count, sizeof(Member)),
+                   part_count,
+                   .member_count = 1,
+                   .member_limit = part_count};
+    for (size_t index = 0; index < part_count; index++) {
+        crew->members[index].crew = crew;
+        sem_init(&crew->members[index].called, 0, 0);
+    }
+    take_share(budget, 1);
+    return crew;
+}
+
+void crew_free(Crew *crew) {
+    if (!crew)
+        return;
+    take_share(crew->budget, -1);
+    atomic_store(&crew->disbanded, true);
+    for (size_t index = 1; index < crew->member_count; index++)
+        sem_post(&crew->members[index].called);
+    for (size_t index = 1; index < crew->member_count; index++)
+        pthread_join(crew->members[index].thread, NULL);
+    for (size_t index = 0; index < crew->part_count; index++)
+        sem_destroy(&crew->members[index].called);
+    free(crew->members);
+    free(crew->parts);
+    free(crew);
+}
+
+void crew_run(Crew *crew) {
+    size_t count = recruit(crew, take_share(crew->budget, 0));
+    if (count == 1) {
+        for (size_t part = 0; part < crew->part_count; part++)
+            crew->work(crew->context, part);
+        return;
+    }
+    atomic_store(&crew->called_count, count);
+    atomic_store(&crew->unfinished, crew->part_count);
+    for (size_t part = 0; part < crew->part_count; part++)
+        atomic_store(&crew->parts[part].open, true);
+    for (size_t index = 1; index < count; index++) {
+        sem_trywait(&crew->members[index].called); /* calls that it has missed must not pile up */
+        sem_post(&crew->members[index].called);
+    }
+    take_parts(crew, 0);
+    await_call(crew->members);
+}

@@ -1,0 +1,22 @@
+/* Threads that stay, for a short job that is done again and again. */
+#pragma once
+
+#include <stddef.h>
+
+/* A number of threads, shared out evenly among the threads that have a crew at the moment. Those count
+   towards it, so with as many of them as the budget has, each works alone. */
+typedef struct ThreadBudget ThreadBudget;
+
+/* A `count` of 0 stands for the cores that this process may use. */
+ThreadBudget *thread_budget_new(size_t count);
+void thread_budget_free(ThreadBudget *budget);
+
+typedef struct Crew Crew;
+typedef void CrewWork(void *context, size_t part);
+
+/* One thread makes a crew, runs it and frees it. It has at least one part. With a NULL budget, that thread
+ * does all the work. */
+Crew *crew_new(ThreadBudget *budget, size_t part_count, CrewWork *work, void *context);
+void crew_free(Crew *crew);
+/* Calls `work` once for each part, in any order and on any threads, and waits for all. */
+void crew_run(Crew *crew);
