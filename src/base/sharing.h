@@ -5,7 +5,7 @@
    who ran which shard: the threads of one process, or several processes. */
 #pragma once
 
-#include "base/crew.h"
+#include "base/squad.h"
 
 /* Several processes that stage the same problem and ask for the same gradients in the same order. Each runs a
    stretch of the shards, and then all merge all. A gradient that has no shards makes no exchange. */

@@ -228,6 +228,7 @@ bool trial_run(Trial *trial, const Problem *problem, const SbcRequest *request, 
     key.chain = 1;
     simulation.random = random_stream(key);
     simulation.problem.observed = &simulation.observed;
+    simulation.problem.sharing = (Sharing){0}; /* the simulations have all the threads */
     double log_likelihood = 0;
     trial->simulated = simulate(&simulation, problem, &log_likelihood, error);
     bool done = trial->simulated && fit(&simulation, request, log_likelihood, trial, error);

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-/* A number of threads, shared out evenly among the threads that have a crew at the moment. Those count
+/* A number of threads, shared out evenly among the threads that have a squad at the moment. Those count
    towards it, so with as many of them as the budget has, each works alone. */
 typedef struct ThreadBudget ThreadBudget;
 
@@ -11,12 +11,12 @@ typedef struct ThreadBudget ThreadBudget;
 ThreadBudget *thread_budget_new(size_t count);
 void thread_budget_free(ThreadBudget *budget);
 
-typedef struct Crew Crew;
-typedef void CrewWork(void *context, size_t part);
+typedef struct Squad Squad;
+typedef void SquadWork(void *context, size_t part);
 
-/* One thread makes a crew, runs it and frees it. It has at least one part. With a NULL budget, that thread
+/* One thread makes a squad, runs it and frees it. It has at least one part. With a NULL budget, that thread
  * does all the work. */
-Crew *crew_new(ThreadBudget *budget, size_t part_count, CrewWork *work, void *context);
-void crew_free(Crew *crew);
+Squad *squad_new(ThreadBudget *budget, size_t part_count, SquadWork *work, void *context);
+void squad_free(Squad *squad);
 /* Calls `work` once for each part, in any order and on any threads, and waits for all. */
-void crew_run(Crew *crew);
+void squad_run(Squad *squad);

@@ -1,4 +1,4 @@
-#include "base/crew.h"
+#include "base/squad.h"
 
 #include "base/memory.h"
 #include "base/threads.h"
@@ -14,7 +14,7 @@ enum { WAKEFUL_NANOSECONDS = 200000 };
 
 typedef struct Leader {
     pthread_t thread;
-    size_t crew_count;
+    size_t squad_count;
 } Leader;
 
 struct ThreadBudget {
@@ -25,7 +25,7 @@ struct ThreadBudget {
 
 typedef struct Member {
     _Alignas(64) sem_t called; /* the leader is called when the last part is done */
-    Crew *crew;
+    Squad *squad;
     pthread_t thread;
 } Member;
 
@@ -33,9 +33,9 @@ typedef struct Part {
     _Alignas(64) atomic_bool open;
 } Part;
 
-struct Crew {
+struct Squad {
     ThreadBudget *budget;
-    CrewWork *work;
+    SquadWork *work;
     void *context;
     Part *parts;
     Member *members; /* the first is the leader */
@@ -58,8 +58,8 @@ void thread_budget_free(ThreadBudget *budget) {
     free(budget);
 }
 
-/* Changes the number of this thread's crews, and gives its share of the budget. */
-static size_t take_share(ThreadBudget *budget, int more_crews) {
+/* Changes the number of this thread's squads, and gives its share of the budget. */
+static size_t take_share(ThreadBudget *budget, int more_squads) {
     if (!budget)
         return 1;
     pthread_mutex_lock(&budget->lock);
@@ -71,8 +71,8 @@ static size_t take_share(ThreadBudget *budget, int more_crews) {
         VECTOR_PUSH(budget->leaders, (Leader){pthread_self(), 0});
     size_t share = budget->count / budget->leaders.count + (place < budget->count % budget->leaders.count);
     Leader *leader = &budget->leaders.items[place];
-    leader->crew_count += (size_t)more_crews;
-    if (!leader->crew_count)
+    leader->squad_count += (size_t)more_squads;
+    if (!leader->squad_count)
         *leader = budget->leaders.items[--budget->leaders.count];
     pthread_mutex_unlock(&budget->lock);
     return share;
@@ -93,96 +93,96 @@ static void await_call(Member *member) {
         continue;
 }
 
-static void try_part(Crew *crew, size_t part) {
-    if (!atomic_load(&crew->parts[part].open) || !atomic_exchange(&crew->parts[part].open, false))
+static void try_part(Squad *squad, size_t part) {
+    if (!atomic_load(&squad->parts[part].open) || !atomic_exchange(&squad->parts[part].open, false))
         return;
-    crew->work(crew->context, part);
-    if (atomic_fetch_sub(&crew->unfinished, 1) == 1)
-        sem_post(&crew->members->called);
+    squad->work(squad->context, part);
+    if (atomic_fetch_sub(&squad->unfinished, 1) == 1)
+        sem_post(&squad->members->called);
 }
 
 /* A member starts with the same parts each time, whose data its cache may still hold. Then it takes what the
    others have left, from the far end, so nobody waits for a member that the system has not let run. */
-static void take_parts(Crew *crew, size_t member) {
-    size_t parts = crew->part_count, members = atomic_load(&crew->called_count);
+static void take_parts(Squad *squad, size_t member) {
+    size_t parts = squad->part_count, members = atomic_load(&squad->called_count);
     if (member >= members)
         return;
     size_t first = member * parts / members, own = (member + 1) * parts / members - first;
     for (size_t step = 0; step < own; step++)
-        try_part(crew, first + step);
+        try_part(squad, first + step);
     for (size_t step = parts; step-- > own;)
-        try_part(crew, (first + step) % parts);
+        try_part(squad, (first + step) % parts);
 }
 
 static void *serve(void *context) {
     Member *member = context;
-    Crew *crew = member->crew;
-    for (await_call(member); !atomic_load(&crew->disbanded); await_call(member))
-        take_parts(crew, (size_t)(member - crew->members));
+    Squad *squad = member->squad;
+    for (await_call(member); !atomic_load(&squad->disbanded); await_call(member))
+        take_parts(squad, (size_t)(member - squad->members));
     return NULL;
 }
 
 /* Gives how many members can be called, which is fewer than wanted if the system has no more threads. */
-static size_t recruit(Crew *crew, size_t wanted) {
-    while (crew->member_count < wanted && crew->member_count < crew->member_limit) {
-        Member *member = &crew->members[crew->member_count];
+static size_t recruit(Squad *squad, size_t wanted) {
+    while (squad->member_count < wanted && squad->member_count < squad->member_limit) {
+        Member *member = &squad->members[squad->member_count];
         if (pthread_create(&member->thread, NULL, serve, member))
-            crew->member_limit = crew->member_count;
+            squad->member_limit = squad->member_count;
         else
-            crew->member_count++;
+            squad->member_count++;
     }
-    return wanted < crew->member_count ? wanted : crew->member_count;
+    return wanted < squad->member_count ? wanted : squad->member_count;
 }
 
-Crew *crew_new(ThreadBudget *budget, size_t part_count, CrewWork *work, void *context) {
-    Crew *crew = NEW(Crew, 1);
-    *crew = (Crew){budget,
-                   work,
-                   context,
-                   memory_new_aligned(part_count, sizeof(Part)),
-                   memory_new_aligned(part_count, sizeof(Member)),
-                   part_count,
-                   .member_count = 1,
-                   .member_limit = part_count};
+Squad *squad_new(ThreadBudget *budget, size_t part_count, SquadWork *work, void *context) {
+    Squad *squad = NEW(Squad, 1);
+    *squad = (Squad){budget,
+                     work,
+                     context,
+                     memory_new_aligned(part_count, sizeof(Part)),
+                     memory_new_aligned(part_count, sizeof(Member)),
+                     part_count,
+                     .member_count = 1,
+                     .member_limit = part_count};
     for (size_t index = 0; index < part_count; index++) {
-        crew->members[index].crew = crew;
-        sem_init(&crew->members[index].called, 0, 0);
+        squad->members[index].squad = squad;
+        sem_init(&squad->members[index].called, 0, 0);
     }
     take_share(budget, 1);
-    return crew;
+    return squad;
 }
 
-void crew_free(Crew *crew) {
-    if (!crew)
+void squad_free(Squad *squad) {
+    if (!squad)
         return;
-    take_share(crew->budget, -1);
-    atomic_store(&crew->disbanded, true);
-    for (size_t index = 1; index < crew->member_count; index++)
-        sem_post(&crew->members[index].called);
-    for (size_t index = 1; index < crew->member_count; index++)
-        pthread_join(crew->members[index].thread, NULL);
-    for (size_t index = 0; index < crew->part_count; index++)
-        sem_destroy(&crew->members[index].called);
-    free(crew->members);
-    free(crew->parts);
-    free(crew);
+    take_share(squad->budget, -1);
+    atomic_store(&squad->disbanded, true);
+    for (size_t index = 1; index < squad->member_count; index++)
+        sem_post(&squad->members[index].called);
+    for (size_t index = 1; index < squad->member_count; index++)
+        pthread_join(squad->members[index].thread, NULL);
+    for (size_t index = 0; index < squad->part_count; index++)
+        sem_destroy(&squad->members[index].called);
+    free(squad->members);
+    free(squad->parts);
+    free(squad);
 }
 
-void crew_run(Crew *crew) {
-    size_t count = recruit(crew, take_share(crew->budget, 0));
+void squad_run(Squad *squad) {
+    size_t count = recruit(squad, take_share(squad->budget, 0));
     if (count == 1) {
-        for (size_t part = 0; part < crew->part_count; part++)
-            crew->work(crew->context, part);
+        for (size_t part = 0; part < squad->part_count; part++)
+            squad->work(squad->context, part);
         return;
     }
-    atomic_store(&crew->called_count, count);
-    atomic_store(&crew->unfinished, crew->part_count);
-    for (size_t part = 0; part < crew->part_count; part++)
-        atomic_store(&crew->parts[part].open, true);
+    atomic_store(&squad->called_count, count);
+    atomic_store(&squad->unfinished, squad->part_count);
+    for (size_t part = 0; part < squad->part_count; part++)
+        atomic_store(&squad->parts[part].open, true);
     for (size_t index = 1; index < count; index++) {
-        sem_trywait(&crew->members[index].called); /* calls that it has missed must not pile up */
-        sem_post(&crew->members[index].called);
+        sem_trywait(&squad->members[index].called); /* calls that it has missed must not pile up */
+        sem_post(&squad->members[index].called);
     }
-    take_parts(crew, 0);
-    await_call(crew->members);
+    take_parts(squad, 0);
+    await_call(squad->members);
 }
