@@ -12,30 +12,22 @@ static const double TICK_SECONDS = 0.1, SAVE_SECONDS = 1;
 /* A chain samples for at least this many times as long as its last save took. */
 enum { WORK_PER_SAVE = 20 };
 
-/* What the threads share. */
-typedef struct Team {
+/* The chains that this process runs. */
+typedef struct Share {
     const Runner *runner;
-    uint64_t steps;          /* of each chain */
-    Conclusion *conclusions; /* by chain */
+    Overseer *overseer;
     atomic_size_t next_chain;
-    /* Chains from here on give up. Earlier ones go on after a failure, since theirs would be the one to
-       report. */
-    atomic_size_t chain_limit;
-    pthread_mutex_t lock; /* guards the sink and all below */
-    bool failed, sink_failed;
-    size_t finished, first_rejecting;
-    uint64_t done;
-    double next_report;
-    Outcome *outcome;
-    Error *error;
-} Team;
+    size_t stride;
+} Share;
 
 /* One chain as it runs. */
 typedef struct Task {
-    Team *team;
+    const Runner *runner;
+    Overseer *overseer;
     size_t index;
     Chain *chain;
     Band *band;
+    size_t length; /* in draws */
     ChainTally tally;
     uint64_t steps, reported_steps, last_step;
     double next_tick, next_save;
@@ -57,17 +49,11 @@ static double rough_clock(void) {
 }
 
 static bool should_stop(const Task *task) {
-    const atomic_bool *stop = task->team->runner->stop;
-    return (stop && atomic_load(stop)) || task->index >= atomic_load(&task->team->chain_limit);
-}
-
-static void note_sink_failure(Team *team) {
-    team->failed = team->sink_failed = true;
-    atomic_store(&team->chain_limit, 0);
+    const atomic_bool *stop = task->runner->stop;
+    return (stop && atomic_load(stop)) || task->index >= atomic_load(task->overseer->chain_limit);
 }
 
 static void deliver(Task *task, bool with_checkpoint) {
-    Team *team = task->team;
     Buffer checkpoint = {0};
     Delivery delivery = {
         .chain = task->index, .band = task->band, .known_quantities = task->tally.quantities};
@@ -79,29 +65,14 @@ static void deliver(Task *task, bool with_checkpoint) {
     task->tally.quantities = task->band->quantities.count;
     task->tally.gradients = task->chain->gradients;
     delivery.tally = task->tally;
-    pthread_mutex_lock(&team->lock);
-    Sink *sink = team->runner->sink;
-    if (!team->sink_failed && !sink->accept(sink, &delivery, team->error))
-        note_sink_failure(team);
-    pthread_mutex_unlock(&team->lock);
+    task->overseer->deliver(task->overseer, &delivery);
     buffer_free(&checkpoint);
 }
 
 static void report(Task *task) {
-    Team *team = task->team;
-    const Runner *runner = team->runner;
-    pthread_mutex_lock(&team->lock);
-    team->done += task->steps - task->reported_steps;
+    task->overseer->count(task->overseer, task->steps - task->reported_steps);
     task->reported_steps = task->steps;
-    if (!team->sink_failed && !runner->sink->tick(runner->sink, team->error))
-        note_sink_failure(team);
-    double now = rough_clock();
-    if (runner->progress && now >= team->next_report) {
-        runner->progress(runner->context, team->done, team->steps * runner->settings.chains);
-        team->next_report = now + TICK_SECONDS;
-    }
-    pthread_mutex_unlock(&team->lock);
-    task->next_tick = now + TICK_SECONDS;
+    task->next_tick = rough_clock() + TICK_SECONDS;
 }
 
 static void tick(Task *task, double now) {
@@ -129,7 +100,7 @@ static bool keep_draw(Task *task, Error *error) {
 
 /* After a failure the chain may be halfway through a transition, and cannot be saved. */
 static bool advance(Task *task, Error *error) {
-    const Settings *settings = &task->team->runner->settings;
+    const Settings *settings = &task->runner->settings;
     while (task->steps < task->last_step && !should_stop(task)) {
         if (!task->chain->step(task->chain, error))
             return false;
@@ -144,82 +115,137 @@ static bool advance(Task *task, Error *error) {
     return true;
 }
 
-static void count_rejections(const Task *task) {
-    Team *team = task->team;
-    team->outcome->rejections += task->chain->rejections;
-    team->outcome->attempts += task->chain->attempts;
-    if (task->chain->rejections && task->index < team->first_rejecting) {
-        team->first_rejecting = task->index;
-        team->outcome->rejection = task->chain->rejection;
-    }
+/* False if it fails or is interrupted within a step. */
+static bool run_chain(Task *task, Bookmark bookmark, Ending *ending) {
+    const Runner *runner = task->runner;
+    Chain *chain = task->chain = runner->start(runner->source, task->index,
+                                               task->steps ? &bookmark.checkpoint : NULL, &ending->failure);
+    if (!chain)
+        return false;
+    band_start(task->band, bookmark.tally.draws, bookmark.quantities, bookmark.tally.quantities);
+    task->band->chain_length = task->length;
+    bool sound = advance(task, &ending->failure);
+    deliver(task, sound);
+    if (sound && chain->conclude && task->steps)
+        chain->conclude(chain, &ending->conclusion);
+    report(task);
+    ending->rejections = chain->rejections;
+    ending->attempts = chain->attempts;
+    ending->rejection = chain->rejection;
+    return sound;
 }
 
-static void conclude(const Task *task, const Error *failure) {
-    Team *team = task->team;
+static void take_chain(const Share *share, size_t index, Band *band) {
+    const Runner *runner = share->runner;
+    Bookmark bookmark = runner->bookmarks ? runner->bookmarks[index] : (Bookmark){0};
+    size_t length = runner->lengths ? runner->lengths[index] : runner->settings.draws;
+    Task task = {runner,
+                 share->overseer,
+                 index,
+                 .band = band,
+                 .length = length,
+                 .tally = bookmark.tally,
+                 .steps = bookmark.tally.checkpoint_steps,
+                 .last_step = length ? runner->settings.warmup + length * runner->settings.thin : 0,
+                 .next_tick = rough_clock() + TICK_SECONDS,
+                 .next_save = rough_clock() + SAVE_SECONDS};
+    if (should_stop(&task))
+        return;
+    Ending ending = {.chain = index};
+    bool sound = !length || run_chain(&task, bookmark, &ending);
+    ending.finished = sound && task.steps >= task.last_step;
+    ending.failed = !sound && ending.failure.kind != ERROR_INTERRUPTED;
+    ending.has_draws = task.tally.draws;
+    share->overseer->conclude(share->overseer, &ending);
+    if (task.chain)
+        task.chain->free(task.chain);
+}
+
+static void *work(void *context) {
+    Share *share = context;
+    Band band = {0};
+    for (size_t index = atomic_fetch_add(&share->next_chain, share->stride);
+         index < share->runner->settings.chains; index = atomic_fetch_add(&share->next_chain, share->stride))
+        take_chain(share, index, &band);
+    band_free(&band);
+    return NULL;
+}
+
+void runner_work(const Runner *runner, Overseer *overseer, size_t first, size_t stride) {
+    Share share = {runner, overseer, first, stride};
+    threads_run(runner->threads, (runner->settings.chains - first + stride - 1) / stride, work, &share);
+}
+
+/* The overseer of a whole run, which feeds its sink. */
+typedef struct Team {
+    Overseer overseer;
+    const Runner *runner;
+    uint64_t steps; /* of each chain */
+    atomic_size_t chain_limit;
+    pthread_mutex_t lock;    /* guards the sink and all below */
+    Conclusion *conclusions; /* by chain */
+    bool failed, sink_failed;
+    size_t finished, first_rejecting;
+    uint64_t done;
+    double next_report;
+    Outcome *outcome;
+    Error *error;
+} Team;
+
+static void note_sink_failure(Team *team) {
+    team->failed = team->sink_failed = true;
+    atomic_store(&team->chain_limit, 0);
+}
+
+static void team_deliver(Overseer *self, const Delivery *delivery) {
+    Team *team = CONTAINER_OF(self, Team, overseer);
     pthread_mutex_lock(&team->lock);
-    if (task->chain)
-        count_rejections(task);
-    team->finished += !failure && task->steps >= task->last_step;
-    if (failure && failure->kind != ERROR_INTERRUPTED && task->index < atomic_load(&team->chain_limit)) {
-        atomic_store(&team->chain_limit, task->index);
-        team->failed = true;
-        team->outcome->failed_at_once = !task->index && !task->tally.draws;
-        *team->error = *failure;
+    Sink *sink = team->runner->sink;
+    if (!team->sink_failed && !sink->accept(sink, delivery, team->error))
+        note_sink_failure(team);
+    pthread_mutex_unlock(&team->lock);
+}
+
+static void team_count(Overseer *self, uint64_t steps) {
+    Team *team = CONTAINER_OF(self, Team, overseer);
+    const Runner *runner = team->runner;
+    pthread_mutex_lock(&team->lock);
+    team->done += steps;
+    if (!team->sink_failed && !runner->sink->tick(runner->sink, team->error))
+        note_sink_failure(team);
+    double now = rough_clock();
+    if (runner->progress && now >= team->next_report) {
+        runner->progress(runner->context, team->done, team->steps * runner->settings.chains);
+        team->next_report = now + TICK_SECONDS;
     }
     pthread_mutex_unlock(&team->lock);
 }
 
-static void run_chain(Team *team, size_t index, Band *band) {
-    const Runner *runner = team->runner;
-    Bookmark bookmark = runner->bookmarks ? runner->bookmarks[index] : (Bookmark){0};
-    Task task = {team,
-                 index,
-                 .band = band,
-                 .tally = bookmark.tally,
-                 .steps = bookmark.tally.checkpoint_steps,
-                 .last_step = team->steps};
-    if (should_stop(&task))
-        return;
-    if (runner->lengths && !runner->lengths[index]) {
-        task.last_step = 0;
-        conclude(&task, NULL);
-        return;
+static void team_conclude(Overseer *self, const Ending *ending) {
+    Team *team = CONTAINER_OF(self, Team, overseer);
+    pthread_mutex_lock(&team->lock);
+    team->conclusions[ending->chain] = ending->conclusion;
+    team->finished += ending->finished;
+    team->outcome->rejections += ending->rejections;
+    team->outcome->attempts += ending->attempts;
+    if (ending->rejections && ending->chain < team->first_rejecting) {
+        team->first_rejecting = ending->chain;
+        team->outcome->rejection = ending->rejection;
     }
-    if (runner->lengths)
-        task.last_step = runner->settings.warmup + runner->lengths[index] * runner->settings.thin;
-    task.next_tick = rough_clock() + TICK_SECONDS;
-    task.next_save = rough_clock() + SAVE_SECONDS;
-    Error error;
-    task.chain = runner->start(runner->source, index, task.steps ? &bookmark.checkpoint : NULL, &error);
-    if (!task.chain) {
-        conclude(&task, &error);
-        return;
+    if (ending->failed && ending->chain < atomic_load(&team->chain_limit)) {
+        atomic_store(&team->chain_limit, ending->chain);
+        team->failed = true;
+        team->outcome->failed_at_once = !ending->chain && !ending->has_draws;
+        *team->error = ending->failure;
     }
-    band_start(band, bookmark.tally.draws, bookmark.quantities, bookmark.tally.quantities);
-    band->chain_length = runner->lengths ? runner->lengths[index] : runner->settings.draws;
-    bool sound = advance(&task, &error);
-    deliver(&task, sound);
-    if (sound && task.chain->conclude && task.steps)
-        task.chain->conclude(task.chain, &team->conclusions[index]);
-    report(&task);
-    conclude(&task, sound ? NULL : &error);
-    task.chain->free(task.chain);
-}
-
-static void *work(void *context) {
-    Team *team = context;
-    Band band = {0};
-    for (size_t index = atomic_fetch_add(&team->next_chain, 1); index < atomic_load(&team->chain_limit);
-         index = atomic_fetch_add(&team->next_chain, 1))
-        run_chain(team, index, &band);
-    band_free(&band);
-    return NULL;
+    pthread_mutex_unlock(&team->lock);
 }
 
 bool runner_run(const Runner *runner, Outcome *outcome, Error *error) {
     const Settings *settings = &runner->settings;
     *outcome = (Outcome){0};
     Team team = {
+        .overseer = {team_deliver, team_count, team_conclude, &team.chain_limit},
         .runner = runner,
         .chain_limit = settings->chains,
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -235,7 +261,10 @@ bool runner_run(const Runner *runner, Outcome *outcome, Error *error) {
         return error_mark(error, ERROR_USAGE);
     }
     team.conclusions = NEW(Conclusion, settings->chains);
-    threads_run(runner->threads, settings->chains, work, &team);
+    if (runner->dispatcher)
+        runner->dispatcher->run(runner->dispatcher, runner, &team.overseer);
+    else
+        runner_work(runner, &team.overseer, 0, 1);
     outcome->conclusion = conclusion_pool(team.conclusions, settings->chains);
     free(team.conclusions);
     pthread_mutex_destroy(&team.lock);
