@@ -4,6 +4,7 @@
 # make test-calibration   checks the methods on simulated data; it is slow, so `make test` leaves it out
 # make test-editors       tries editors/ in the real editors; `make editor-words` updates their lists of words
 # make sanitize   runs every suite under AddressSanitizer and UndefinedBehaviorSanitizer
+# make fuzz       fuzzes each reader of input for ten minutes; ONLY=parser picks some, FUZZ_SECONDS=60 is shorter
 # make bench      measures speed and cost against their targets; TOPICS=store picks some, OPTIONS=--help lists more
 # make lint       checks format, layering, scripts, Python and clang-tidy; `make format` mends the format
 # Only demo and test install missing system packages. The others name them.

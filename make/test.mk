@@ -2,9 +2,9 @@
 
 .PHONY: test suites sanitize
 
-# Each folder under tests/ that holds C files is one Criterion program.
+# Each folder under tests/ that holds C files is one Criterion program, but for these two.
 TEST_SOURCES := $(wildcard tests/*/*.c)
-SUITES := $(filter-out support,$(sort $(notdir $(patsubst %/,%,$(dir $(TEST_SOURCES))))))
+SUITES := $(filter-out support fuzz,$(sort $(notdir $(patsubst %/,%,$(dir $(TEST_SOURCES))))))
 define suite_rule
 $(BUILD)/tests/$(1)/suite: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/$(1)/*.c tests/support/*.c)) $(BUILD)/libprob.a
 	$$(LINK) -lcriterion
