@@ -37,8 +37,12 @@ DRIVER = {
     "capabilities": {"untrustedWorkspaces": {"supported": True}},
 }
 
-# Neither program is to reach anything but the other. VS Code's own extensions send telemetry in spite of the
-# option, so it gets an empty folder in their place.
+# No option keeps these programs from aiming at the internet, so each `code` gets a network of its own with
+# only a loopback, and the browser joins the server's.
+OFFLINE = """unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh"""
+JOIN = ["nsenter", "--user", "--net", "--preserve-credentials", "--target"]
+
+# VS Code's own extensions send telemetry in spite of the option, so it gets an empty folder in their place.
 SERVER = [
     "code",
     "--bind-addr",
@@ -56,7 +60,7 @@ BROWSER = [
     "--disable-background-networking",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    *["--no-sandbox"] * (os.getuid() == 0),  # Chromium has no sandbox for root
+    "--no-sandbox",  # Chromium has none for root, which it is in that network's namespace
 ]
 
 
@@ -65,7 +69,8 @@ class VSCode(EditorCase):
     def setUpClass(cls) -> None:
         super().setUpClass()
         # The package's own launcher would take any node on the path, and keep extensions outside the home.
-        cls.write("bin/code", f'#!/bin/sh\nexec "{TOOLS}/node" "{CODE_SERVER}" "$@"\n').chmod(0o755)
+        launcher = f'#!/bin/sh\nexec {OFFLINE} "{TOOLS}/node" "{CODE_SERVER}" "$@"\n'
+        cls.write("bin/code", launcher).chmod(0o755)
         cls.environment |= {"EXTENSIONS_GALLERY": "{}", "PASSWORD": secrets.token_hex()}
         # VS Code takes its path from a login shell.
         cls.write(".profile", f"PATH={shlex.quote(cls.environment['PATH'])}\n")
@@ -73,13 +78,13 @@ class VSCode(EditorCase):
         cls.install("vscode")
 
     @contextmanager
-    def running(self, *command: str) -> Iterator[None]:
-        with (self.home / f"{command[0]}.log").open("w") as log:
+    def running(self, name: str, *command: str) -> Iterator[int]:
+        with (self.home / f"{name}.log").open("w") as log:
             process = subprocess.Popen(
                 command, cwd=self.home, env=self.environment, stdout=log, stderr=log, start_new_session=True
             )
         try:
-            yield
+            yield process.pid
         finally:
             os.killpg(process.pid, signal.SIGKILL)
             process.wait()
@@ -95,12 +100,16 @@ class VSCode(EditorCase):
         self.write("extension/package.json", json.dumps(DRIVER))
         self.write("extension/driver.js", (HERE / "driver.js").read_text())
         self.succeed("sh", "-c", "zip -qr driver.vsix extension && code --install-extension driver.vsix")
-        with self.running(*SERVER):
+        with self.running("code", *SERVER) as server:
             url = self.wait_for(lambda: re.search(r"http://127\S+", (self.home / "code.log").read_text()))[0]
             password = f'<input name="password" value="{self.environment["PASSWORD"]}">'
             form = f'<form method="post" action="{url}login">{password}</form>'
             login = self.write("login.html", f"{form}<script>document.forms[0].submit()</script>")
-            with self.running(*BROWSER, login.as_uri()):
+            inside = [*JOIN, str(server)]
+            links = json.loads(self.succeed(*inside, "ip", "-json", "link", "show", "up"))
+            self.assertEqual([link["ifname"] for link in links if link], ["lo"])
+            self.assertNotEqual(os.readlink(f"/proc/{server}/ns/net"), os.readlink("/proc/self/ns/net"))
+            with self.running("browser", *inside, *BROWSER, login.as_uri()):
                 self.wait_for((self.home / "seen.json").exists)
         return json.loads((self.home / "seen.json").read_text())
 
