@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "syntax/layout.h"
 #include "workflow/export.h"
+#include "workflow/rewrite.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -24,7 +25,7 @@ static bool deliver(Invocation *call, const char *path, const Source *source, co
         return error_hint(error, "keep data in a CSV or JSON file, and bind it with --data");
     }
     if (!call->options[OPTION_CHECK].given)
-        return (path && !changed) || export_text(path, formatted, error);
+        return path ? !changed || rewrite_file(path, formatted, error) : export_text(NULL, formatted, error);
     if (changed) {
         text_print(stdout, source->name, strlen(source->name));
         putchar('\n');

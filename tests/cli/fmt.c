@@ -56,6 +56,30 @@ Test(fmt, modes_links_and_the_times_of_tidy_files_are_kept) {
     shell_close(&shell);
 }
 
+Test(fmt, hard_links_stay_one_file_as_it_grows_shrinks_or_empties) {
+    static const char *const TEXTS[][2] = {{UNTIDY, TIDY}, {"let   x   =   1\n\n\n", TIDY}, {"\n\n", ""}};
+    for (size_t index = 0; index < COUNT_OF(TEXTS); index++) {
+        Shell shell = shell_open();
+        shell_write(&shell, "a.prob", TEXTS[index][0]);
+        shell_succeed(&shell, "ln a.prob b && prob fmt a.prob && test a.prob -ef b");
+        expect_file(&shell, "b", TEXTS[index][1]);
+        cr_expect_str_eq(shell_succeed(&shell, "ls a.*").out, "a.prob\n");
+        shell_close(&shell);
+    }
+}
+
+/* Only root can give a file away. */
+Test(fmt, the_owner_and_special_modes_are_kept) {
+    Shell shell = shell_open();
+    shell_write(&shell, "a.prob", UNTIDY);
+    shell_write(&shell, "b.prob", UNTIDY);
+    shell_run(&shell, "chmod 1640 a.prob; chown 12:34 b.prob");
+    const char *before = shell_succeed(&shell, "stat -c %%a:%%u:%%g *.prob").out;
+    cr_expect_str_eq(shell_succeed(&shell, "prob fmt *.prob && stat -c %%a:%%u:%%g *.prob").out, before);
+    expect_file(&shell, "a.prob b.prob", TIDY TIDY);
+    shell_close(&shell);
+}
+
 Test(fmt, a_failed_write_leaves_the_file_whole) {
     Shell shell = shell_open();
     shell_succeed(&shell, "mkdir m && yes 'f(1,2)' | head -n 5000 > m/a.prob && cp m/a.prob before");
