@@ -9,30 +9,35 @@ Frame *frame_new(Resolver *resolver, Function *function, Node *statement) {
 }
 
 void frame_free(Frame *frame) {
-    free(frame->captures.items);
+    for (size_t index = 0; index < frame->users.count; index++)
+        free(frame->users.items[index]->slots.items);
     free(frame->users.items);
     free(frame->copy_from.items);
     free(frame->copy_to.items);
+    free(frame->capture_slots.items);
+    free(frame->owners_slots.items);
 }
 
-static uint32_t slot_in(Resolver *resolver, Frame *frame, const Symbol *symbol) {
+static uint32_t slot_in(Resolver *resolver, Frame *frame, Symbol *symbol) {
     if (symbol->owner == frame)
         return symbol->slot;
-    PairValue *slot_after = pair_map_at(&resolver->capture_slots, frame, symbol);
-    if (!slot_after->number) {
-        slot_after->number = ++frame->function->slot_count;
-        VECTOR_PUSH(frame->captures, symbol);
-        VECTOR_PUSH(resolver->captures, (Capture){frame, symbol});
+    PairValue *known = pair_map_at(&resolver->capture_slots, frame, symbol);
+    if (!known->pointer) {
+        if (!symbol->captors)
+            VECTOR_PUSH(resolver->captured, symbol);
+        Capture capture = {frame, frame->function->slot_count++, symbol->captors};
+        known->pointer = symbol->captors = arena_copy(&resolver->arena, &capture, 1, sizeof capture);
     }
-    return slot_after->number - 1;
+    return ((const Capture *)known->pointer)->slot;
 }
 
 /* The hidden copy that a named function's statement makes of a variable or family of the frame around it. */
-static const Symbol *copy_for(Resolver *resolver, Frame *function, const Symbol *symbol) {
+static Symbol *copy_for(Resolver *resolver, Frame *function, const Symbol *symbol) {
     PairValue *known = pair_map_at(&resolver->copies, function, symbol);
     if (!known->pointer) {
         Symbol *copy = arena_copy(&resolver->arena, symbol, 1, sizeof *symbol);
         copy->slot = scope_new_slot(function->home);
+        copy->captors = NULL;
         copy->first_defined = function->declared;
         copy->span = function->function->span;
         VECTOR_PUSH(function->copy_from, symbol->slot);
@@ -42,7 +47,7 @@ static const Symbol *copy_for(Resolver *resolver, Frame *function, const Symbol 
     return known->pointer;
 }
 
-uint32_t capture_symbol(Resolver *resolver, const Symbol *symbol) {
+uint32_t capture_symbol(Resolver *resolver, Symbol *symbol) {
     Frame *frame = resolver->scope->frame;
     if (symbol->owner != frame && symbol->kind != SYMBOL_CONSTANT) {
         Frame *outermost = frame;
@@ -67,24 +72,59 @@ void capture_function(Resolver *resolver, Node *node, Frame *function) {
     VECTOR_PUSH(resolver->namings, (Naming){node, known->pointer});
 }
 
-/* Whoever names a function needs its captures too. The list grows until nothing is new. */
-static bool spread_captures(Resolver *resolver) {
-    size_t total = 0;
-    for (size_t next = 0; next < resolver->captures.count; next++) {
-        Capture capture = resolver->captures.items[next];
-        total += capture.frame->users.count;
-        if (total > CAPTURE_LIMIT) {
-            error_set(resolver->error, capture.frame->function->span,
-                      "the functions here reach more than %d outer names between them", CAPTURE_LIMIT);
-            return error_hint(resolver->error, "gather the values in a record, or pass them as arguments");
-        }
-        for (size_t index = 0; index < capture.frame->users.count; index++)
-            slot_in(resolver, capture.frame->users.items[index]->user, capture.symbol);
-    }
-    return true;
+typedef VECTOR(Frame *) Frames;
+
+static void reach(Frames *reached, Frame *frame, const Symbol *symbol, uint32_t slot) {
+    frame->spread = symbol;
+    frame->spread_slot = slot;
+    VECTOR_PUSH(*reached, frame);
 }
 
-static bool refuse_early_use(const Use *use, const Symbol *symbol, Error *error) {
+/* Whoever names a function needs its captures too. A survey never runs, so it keeps no slots. */
+static void spread_to_users(const Resolver *resolver, Frames *reached, Frame *frame) {
+    const Symbol *symbol = frame->spread;
+    if (!resolver->survey) {
+        VECTOR_PUSH(frame->capture_slots, frame->spread_slot);
+        VECTOR_PUSH(frame->owners_slots, symbol->slot);
+        frame->captures_local |= symbol->owner != resolver->frames.items[0];
+    }
+    for (size_t index = 0; index < frame->users.count; index++) {
+        Use *use = frame->users.items[index];
+        bool owns = use->user == symbol->owner;
+        if (owns && symbol->first_defined > (use->unready ? use->unready->first_defined : use->first_time))
+            use->unready = symbol;
+        if (!owns && use->user->spread != symbol)
+            reach(reached, use->user, symbol, use->user->function->slot_count++);
+        if (!resolver->survey)
+            VECTOR_PUSH(use->slots, owns ? symbol->slot : use->user->spread_slot);
+    }
+}
+
+/* One symbol at a time, so that a mark on each frame tells whether it has that one yet. */
+static bool spread_captures(Resolver *resolver) {
+    Frames reached = {0};
+    size_t total = 0;
+    for (size_t index = 0; index < resolver->captured.count && total <= CAPTURE_LIMIT; index++) {
+        const Symbol *symbol = resolver->captured.items[index];
+        reached.count = 0;
+        for (const Capture *capture = symbol->captors; capture; capture = capture->next)
+            reach(&reached, capture->frame, symbol, capture->slot);
+        for (size_t next = 0; next < reached.count && total <= CAPTURE_LIMIT; next++) {
+            Frame *frame = reached.items[next];
+            spread_to_users(resolver, &reached, frame);
+            total += frame->users.count;
+            if (total > CAPTURE_LIMIT)
+                error_set(resolver->error, frame->function->span,
+                          "the functions here reach more than %d outer names between them", CAPTURE_LIMIT);
+        }
+    }
+    free(reached.items);
+    return total <= CAPTURE_LIMIT ||
+           error_hint(resolver->error, "gather the values in a record, or pass them as arguments");
+}
+
+static bool refuse_early_use(const Use *use, Error *error) {
+    const Symbol *symbol = use->unready;
     const Text *function = use->used->function->name;
     error_set(error, use->first->span, "`%s` is used here before `%s`, which it needs, is ready",
               function ? function->bytes : "fn", symbol->name->bytes);
@@ -94,46 +134,26 @@ static bool refuse_early_use(const Use *use, const Symbol *symbol, Error *error)
     return error_hint(error, "move that definition above this use");
 }
 
-static uint32_t *slots_of_captures(Resolver *resolver, const Frame *function, Frame *frame) {
-    uint32_t *slots = ARENA_NEW(&resolver->program->arena, uint32_t, function->captures.count);
-    for (size_t index = 0; index < function->captures.count; index++)
-        slots[index] = slot_in(resolver, frame, function->captures.items[index]);
-    return slots;
-}
-
-static bool finish_use(Resolver *resolver, Use *use) {
-    for (size_t index = 0; index < use->used->captures.count; index++) {
-        const Symbol *symbol = use->used->captures.items[index];
-        if (symbol->owner == use->user && symbol->first_defined > use->first_time)
-            return refuse_early_use(use, symbol, resolver->error);
-    }
-    use->captures = slots_of_captures(resolver, use->used, use->user);
-    return true;
-}
-
-static uint32_t *slots_in_model(Resolver *resolver, const Frame *function) {
-    Frame *model = resolver->frames.items[0];
-    for (size_t index = 0; index < function->captures.count; index++)
-        if (function->captures.items[index]->owner != model)
-            return NULL;
-    return slots_of_captures(resolver, function, model);
+static uint32_t *keep_slots(Resolver *resolver, const Slots *slots) {
+    return arena_copy(&resolver->program->arena, slots->items, slots->count, sizeof *slots->items);
 }
 
 static bool finish_frame(Resolver *resolver, Frame *frame) {
-    frame->function->capture_count = (uint32_t)frame->captures.count;
-    frame->function->capture_slots = slots_of_captures(resolver, frame, frame);
+    frame->function->capture_count = (uint32_t)frame->capture_slots.count;
+    frame->function->capture_slots = keep_slots(resolver, &frame->capture_slots);
     if (frame->statement) {
-        Arena *arena = &resolver->program->arena;
         Declaration *declaration = &frame->statement->declaration;
-        size_t count = frame->copy_from.count;
-        declaration->captures = slots_in_model(resolver, frame);
-        declaration->copy_count = (uint32_t)count;
-        declaration->copy_from = arena_copy(arena, frame->copy_from.items, count, sizeof(uint32_t));
-        declaration->copy_to = arena_copy(arena, frame->copy_to.items, count, sizeof(uint32_t));
+        declaration->captures = frame->captures_local ? NULL : keep_slots(resolver, &frame->owners_slots);
+        declaration->copy_count = (uint32_t)frame->copy_from.count;
+        declaration->copy_from = keep_slots(resolver, &frame->copy_from);
+        declaration->copy_to = keep_slots(resolver, &frame->copy_to);
     }
-    for (size_t index = 0; index < frame->users.count; index++)
-        if (!finish_use(resolver, frame->users.items[index]))
-            return false;
+    for (size_t index = 0; index < frame->users.count; index++) {
+        Use *use = frame->users.items[index];
+        if (use->unready)
+            return refuse_early_use(use, resolver->error);
+        use->captures = keep_slots(resolver, &use->slots);
+    }
     return true;
 }
 

@@ -16,7 +16,7 @@ static Binding slot_binding(const Symbol *symbol, uint32_t slot) {
 }
 
 static bool resolve_name(Resolver *resolver, Node *node, bool is_callee) {
-    const Symbol *symbol = scope_find(resolver, node, is_callee);
+    Symbol *symbol = scope_find(resolver, node, is_callee);
     if (!symbol)
         return resolver->survey;
     if (symbol->kind == SYMBOL_GLOBAL)
@@ -345,7 +345,7 @@ static void resolver_free(Resolver *resolver) {
     free(resolver->newest.items);
     free(resolver->other_arms.items);
     free(resolver->frames.items);
-    free(resolver->captures.items);
+    free(resolver->captured.items);
     free(resolver->namings.items);
     pair_map_free(&resolver->capture_slots);
     pair_map_free(&resolver->copies);

@@ -4,6 +4,7 @@
 #include "syntax/parse.h"
 #include "syntax/survey.h"
 
+typedef struct Capture Capture;
 typedef struct Frame Frame;
 typedef struct Scope Scope;
 typedef struct Symbol Symbol;
@@ -32,6 +33,7 @@ struct Symbol {
     Symbol *shadowed;
     Symbol *original; /* where this only makes a module's symbol visible to its importer */
     Symbol *rival;    /* a symbol of the same name from another import */
+    Capture *captors; /* the other functions that name it themselves */
 };
 
 struct Scope {
@@ -46,12 +48,16 @@ struct Scope {
     VECTOR(uint32_t) slots; /* those to unset, if it is a loop's */
 };
 
+typedef VECTOR(uint32_t) Slots;
+
 /* One function naming another, or making a lambda. */
 typedef struct Use {
     Frame *user, *used;
     const Node *first;
     uint32_t first_time;
-    uint32_t *captures;
+    const Symbol *unready; /* the last that it needs, if that is defined after the first use */
+    Slots slots;           /* the user's, for the captures of the used */
+    uint32_t *captures;    /* the program's copy of those */
 } Use;
 
 typedef struct Naming {
@@ -59,10 +65,11 @@ typedef struct Naming {
     const Use *use;
 } Naming;
 
-typedef struct Capture {
+struct Capture {
     Frame *frame;
-    const Symbol *symbol;
-} Capture;
+    uint32_t slot;
+    Capture *next;
+};
 
 /* A function that is being resolved. */
 struct Frame {
@@ -70,10 +77,12 @@ struct Frame {
     Scope *home;     /* where it is written; NULL for the model */
     Node *statement; /* NULL unless it is a named function */
     uint32_t declared;
-    VECTOR(const Symbol *) captures;
     VECTOR(Use *) users;
-    VECTOR(uint32_t) copy_from;
-    VECTOR(uint32_t) copy_to;
+    Slots copy_from, copy_to;
+    Slots capture_slots, owners_slots; /* of each capture: here, and where it is defined */
+    bool captures_local;               /* one of them belongs to a function, not to the model */
+    const Symbol *spread;              /* the last symbol that was spread to it, and its slot */
+    uint32_t spread_slot;
 };
 
 typedef struct Module {
@@ -113,7 +122,7 @@ typedef struct Resolver {
     VECTOR(Symbol *) newest;   /* by a name's id */
     VECTOR(Period) other_arms; /* in order: the first arms of the `if`s whose `else` is being resolved */
     VECTOR(Frame *) frames;
-    VECTOR(Capture) captures;
+    VECTOR(const Symbol *) captured;
     VECTOR(Naming) namings;
     PairMap capture_slots, copies, uses, declarations, modules;
     uint32_t import_depth;
@@ -144,7 +153,7 @@ uint32_t scope_new_slot(Scope *scope);
 Frame *frame_new(Resolver *resolver, Function *function, Node *statement);
 void frame_free(Frame *frame);
 /* The slot through which the current function reads the symbol. */
-uint32_t capture_symbol(Resolver *resolver, const Symbol *symbol);
+uint32_t capture_symbol(Resolver *resolver, Symbol *symbol);
 /* Binds the node to the function; capture_finish fills in the captures. */
 void capture_function(Resolver *resolver, Node *node, Frame *function);
 bool capture_finish(Resolver *resolver);

@@ -84,6 +84,24 @@ Test(limits, captures_are_capped) {
     buffer_free(&text);
 }
 
+Test(limits, a_long_chain_of_captures_names_the_last_that_is_not_ready) {
+    enum { LINKS = 1000 };
+    Buffer text = {0};
+    buffer_format(&text, "h%d()\nfn h0() {}\n", LINKS);
+    for (int link = 1; link <= LINKS; link++)
+        buffer_format(&text, "let x%d = 1; fn h%d() { h%d(x%d) }\n", link, link, link - 1, link);
+    buffer_format(&text, "let after = 1\n");
+    Parsed parsed = parse_with(text.bytes, NULL);
+    cr_expect_str_eq(parsed.error.message, "`h1000` is used here before `x1000`, which it needs, is ready");
+    parsed_free(&parsed);
+    parsed = parse_with(strchr(text.bytes, '\n'), NULL);
+    cr_assert(parsed.succeeded);
+    const Node *body = parsed.program.main->body;
+    cr_expect_eq(body->children[body->count - 2]->declaration.function->capture_count, LINKS);
+    parsed_free(&parsed);
+    buffer_free(&text);
+}
+
 Test(limits, an_oversized_source_is_refused_unread) {
     Parsed parsed = parse_bytes("", (size_t)SOURCE_SIZE_LIMIT + 1, NULL);
     cr_expect(!parsed.succeeded && strstr(parsed.error.message, "64 MiB"));
