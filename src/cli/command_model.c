@@ -55,17 +55,13 @@ static void print_verdict(const Invocation *call, const Text *unbound) {
     terminal_print_line(&text);
 }
 
-/* The error that stopped the check, and then the others that need no run. */
+/* The error that stopped the check, among the others that need no run. */
 static void print_errors(const Source *model, const Error *first) {
-    error_print(stderr, "error", first);
     Survey survey = {0};
     review_source(&survey, *model, NULL);
-    for (size_t index = 0; index < survey.errors.count; index++) {
-        Span span = survey.errors.items[index].span;
-        if (span.source &&
-            (span.start != first->span.start || strcmp(span.source->name, first->span.source->name) != 0))
-            error_print(stderr, "error", &survey.errors.items[index]);
-    }
+    review_add(&survey, *first);
+    for (size_t index = 0; index < survey.errors.count; index++)
+        error_print(stderr, "error", &survey.errors.items[index]);
     survey_free(&survey);
 }
 

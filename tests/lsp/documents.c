@@ -1,6 +1,8 @@
 /* Diagnostics, changes, and the files that documents import. */
 #include "editor.h"
 
+#include "syntax/syntax.h"
+
 #define FAULT(range, message) "{range:" range " severity:1 source:prob message:" message "}"
 #define NO_NAME "unknown name `qqq`\nhint: define it with `let` or `sample`, or declare it as `data qqq`"
 #define UNKNOWN(range) "[" FAULT(range, NO_NAME) "]"
@@ -93,13 +95,52 @@ Test(documents, imports_that_cannot_be_read) {
     editor_stop(&editor);
 }
 
-Test(documents, check_lists_each_error_once) {
+Test(documents, check_lists_each_error_once_and_in_order) {
     Shell shell = shell_open();
     shell_write(&shell, "model.prob", "let a = qqq\nlet b = (1 +\nsample c ~ Normal(b, 1, 2)\n");
     ShellResult result = shell_run(&shell, "prob check model.prob --json");
     cr_expect_eq(result.status, 1);
     cr_expect_str_empty(result.out);
     cr_expect_str_eq(shell_run(&shell, "prob check model.prob 2>&1 | grep error: | cut -d: -f2 | xargs").out,
-                     "2 1 3\n");
+                     "1 2 3\n");
+    shell_write(&shell, "deep.prob", "\nlet d = qqq");
+    shell_write(&shell, "lib.prob", "let a = qqq\nimport \"deep.prob\"\nlet b = ~");
+    shell_write(&shell, "model.prob", "let z = zzz\nimport \"lib.prob\"\nlet y = yyy");
+    cr_expect_str_eq(
+        shell_run(&shell, "prob check model.prob 2>&1 | grep error: | cut -d: -f1,2 | xargs").out,
+        "model.prob:1 deep.prob:2 lib.prob:1 lib.prob:3 model.prob:3\n");
     shell_close(&shell);
+}
+
+static void open_repeated(Editor *editor, const char *name, const char *head, char filler, size_t count) {
+    Buffer text = {0};
+    buffer_format(&text, "%s%*s", head, (int)count, "");
+    memset(text.bytes + strlen(head), filler, count);
+    editor_open(editor, name, text.bytes);
+    buffer_free(&text);
+}
+
+Test(documents, a_source_past_a_limit_gets_its_error_and_works_again_once_cut) {
+    static const struct {
+        char filler;
+        size_t count;
+        const char *error;
+    } cases[] = {{' ', SOURCE_SIZE_LIMIT, "larger than the limit of 64 MiB"},
+                 {'(', NESTING_LIMIT + 1, "nested"}};
+    static const char *const methods[] = {"definition", "references", "formatting", "hover", "signatureHelp"};
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        Editor editor = editor_start("{}");
+        open_repeated(&editor, "model.prob", "let @a = 1\npure ", cases[index].filler, cases[index].count);
+        json_t *errors = editor_diagnostics(&editor, "model.prob");
+        cr_expect(json_array_size(errors) == 1 && strstr(editor_show(&editor, errors), cases[index].error));
+        for (size_t method = 0; method < COUNT_OF(methods); method++)
+            EXPECT_SHOWN(&editor, editor_ask(&editor, methods[method], NULL), "null");
+        cr_expect(!json_array_size(editor_ask(&editor, "documentSymbol", NULL)));
+        cr_expect(!json_array_size(json_object_get(editor_ask(&editor, "completion", NULL), "items")));
+        cr_expect(!json_object_get(editor_ask(&editor, "rename", "{'newName':'b'}"), "changes"));
+        change(&editor, "[{" RANGE(1, 0, 2, 0) ",'text':''}]");
+        EXPECT_SHOWN(&editor, editor_diagnostics(&editor, "model.prob"), "[]");
+        EXPECT_SHOWN(&editor, editor_ask(&editor, "definition", NULL), "{uri:model.prob range:0:4-0:5}");
+        editor_stop(&editor);
+    }
 }
