@@ -58,8 +58,7 @@ static void add_label(Offer *offer, const Surroundings *around, const char *name
 static void add_labels(Offer *offer, const Surroundings *around) {
     Meaning callee = meaning_of(offer->survey, around->callee);
     const Function *function = callee.definition ? callee.definition->function : NULL;
-    for (uint32_t index = around->label_count ? 0 : around->position;
-         function && index < function->parameter_count; index++)
+    for (uint32_t index = around->position; function && index < function->parameter_count; index++)
         add_label(offer, around, function->parameter_names[index]->bytes, "a parameter");
     ParameterHelp help;
     for (size_t index = 0; callee.entry.kind && distribution_kind_parameter(callee.entry.kind, index, &help);
@@ -134,7 +133,8 @@ static void add_code(Offer *offer, const Surroundings *around) {
 static bool is_free_text(const Surroundings *around) {
     TokenKind last = around->previous.kind;
     TokenKind word = around->word.kind;
-    return around->in_text || (word && word != TOKEN_NAME && !token_is_keyword(word)) || last == TOKEN_DOT ||
+    return around->in_text || around->lists_names || last == TOKEN_SAMPLE ||
+           (word && word != TOKEN_NAME && !token_is_keyword(word)) || last == TOKEN_DOT ||
            last == TOKEN_LET || last == TOKEN_VAR || last == TOKEN_DATA || last == TOKEN_FN ||
            last == TOKEN_AS || last == TOKEN_FOR || last == TOKEN_PLATE;
 }

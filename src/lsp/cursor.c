@@ -39,29 +39,45 @@ static void read_arguments(Surroundings *around, uint32_t offset) {
     Lexer lexer = {around->callee.span.source, around->callee.span.end};
     Token previous = lexer_next_sound(&lexer);
     size_t depth = 0;
-    uint32_t position = 0;
+    bool is_past = false; /* the argument that holds the place */
     for (Token token = lexer_next_sound(&lexer); token.kind;
          previous = token, token = lexer_next_sound(&lexer)) {
         if ((closes(token.kind) && !depth--) || starts_statement(previous, token, lexer))
             break;
         depth += opens(token.kind);
-        position += !depth && token.kind == TOKEN_COMMA;
-        if (token.span.end <= offset && around->position != position) {
-            around->position = position;
+        if (!depth && token.kind == TOKEN_COMMA && token.span.end <= offset) {
+            around->position += !around->label.source;
             around->label = NO_SPAN;
+        } else if (!depth && token.kind == TOKEN_COMMA) {
+            is_past = true;
         }
         if (depth || token.kind != TOKEN_COLON)
             continue;
         if (around->label_count < COUNT_OF(around->labels))
             around->labels[around->label_count++] = previous.span;
-        if (position == around->position)
+        if (!is_past)
             around->label = previous.span;
     }
 }
 
+/* What `list_depth` becomes after the last of three tokens, which leaves `depth` brackets open. */
+static size_t depth_of_names(size_t list_depth, size_t depth, TokenKind first, TokenKind second,
+                             TokenKind last) {
+    bool opens_parameters =
+        last == TOKEN_OPEN_ROUND && (second == TOKEN_FN || (first == TOKEN_FN && second == TOKEN_NAME));
+    bool follows_keyword =
+        last == TOKEN_NAME && (second == TOKEN_DATA || second == TOKEN_FOR || second == TOKEN_PLATE);
+    if (opens_parameters || follows_keyword)
+        return depth;
+    bool ends =
+        last == TOKEN_IN || last == TOKEN_SEMICOLON || (last == TOKEN_NEWLINE && second != TOKEN_COMMA);
+    return depth < list_depth || ends ? SIZE_MAX : list_depth;
+}
+
 Surroundings surroundings_at(const Source *source, uint32_t offset) {
     Surroundings around = {.previous = {TOKEN_NEWLINE, {.source = source}}};
-    VECTOR(Token) open = {0}; /* each bracket's callee, if it has one */
+    VECTOR(Token) open = {0};     /* each bracket's callee, if it has one */
+    size_t list_depth = SIZE_MAX; /* the brackets that are open around a list of new names */
     TokenKind earlier = TOKEN_END;
     Lexer lexer = {source, 0};
     for (Token token = lexer_next_sound(&lexer); token.kind && token.span.start <= offset;
@@ -78,9 +94,12 @@ Surroundings surroundings_at(const Source *source, uint32_t offset) {
             open.count--;
         else if (starts_statement(around.previous, token, lexer))
             open.count = 0;
+        list_depth = depth_of_names(list_depth, open.count, earlier, around.previous.kind, token.kind);
         earlier = around.previous.kind;
         around.previous = token;
     }
+    around.lists_names = list_depth == open.count &&
+                         (around.previous.kind == TOKEN_COMMA || around.previous.kind == TOKEN_OPEN_ROUND);
     uint32_t gap = around.previous.span.end;
     around.in_text = !around.word.kind && memchr(source->text + gap, '"', offset - gap);
     for (size_t place = open.count; place-- && !around.callee.kind;) {

@@ -108,8 +108,9 @@ static void add_own_parameters(Signature *signature, const Function *function) {
     for (uint32_t index = 0; index < function->parameter_count; index++) {
         Buffer text = {0};
         describe_parameter(&text, function, index);
-        add_parameter(signature, text.bytes, text.length,
-                      span_spells(signature->around->label, function->parameter_names[index]->bytes), true);
+        const char *name = function->parameter_names[index]->bytes;
+        add_parameter(signature, text.bytes, text.length, span_spells(signature->around->label, name),
+                      !surroundings_have_label(signature->around, name));
         buffer_free(&text);
     }
 }

@@ -89,12 +89,15 @@ static json_t *edit_between(Analysis *analysis, const Buffer *old, const Buffer 
 
 /* The editor decides how lines end. */
 static void end_lines_as(Buffer *text, const char *model) {
-    if (strncmp(model + strcspn(model, "\r\n"), "\r\n", 2) != 0)
+    const char *end = model + strcspn(model, "\r\n");
+    if (*end != '\r')
         return;
     Buffer ended = {0};
     for (size_t index = 0; index < text->length; index++) {
-        buffer_append_string(&ended, text->bytes[index] == '\n' ? "\r" : "");
-        BUFFER_PUT(&ended, text->bytes[index]);
+        if (text->bytes[index] == '\n')
+            buffer_append(&ended, end, end[1] == '\n' ? 2 : 1);
+        else
+            BUFFER_PUT(&ended, text->bytes[index]);
     }
     buffer_free(text);
     *text = ended;

@@ -155,12 +155,13 @@ void describe_definition(Buffer *text, const Definition *definition);
 
 /* cursor.c: what the tokens around a place say, however broken the statement is. */
 typedef struct Surroundings {
-    Token word;     /* the name, keyword, number, text or comment that holds or ends at the place, if any */
-    Token previous; /* the token before that or the place, comments aside */
-    Token callee;   /* of the innermost call that is open, if any */
-    bool directly;  /* no other bracket is open inside that call */
-    bool in_text;   /* inside quotes that are not closed */
-    uint32_t position; /* of the argument, from 0 */
+    Token word;       /* the name, keyword, number, text or comment that holds or ends at the place, if any */
+    Token previous;   /* the token before that or the place, comments aside */
+    Token callee;     /* of the innermost call that is open, if any */
+    bool directly;    /* no other bracket is open inside that call */
+    bool in_text;     /* inside quotes that are not closed */
+    bool lists_names; /* the place starts one more name of a `data`, a loop or a function's parameters */
+    uint32_t position; /* how many arguments before this one have no label */
     Span label;        /* of that argument */
     Span labels[16];   /* the first that the call has */
     size_t label_count;

@@ -60,7 +60,9 @@ void note_definition(Resolver *resolver, Symbol *symbol, const Node *node) {
         survey_definition(survey, symbol->definition)->function = NULL;
     }
     VECTOR_PUSH(survey->mentions, (Mention){span, MENTION_DEFINITION, symbol->definition, false});
-    if (!node || !node->name || node->kind == NODE_FUNCTION)
+    if (node && (node->kind == NODE_FOR || node->kind == NODE_PLATE))
+        note_reach(resolver, symbol, node->children[0]->span.end);
+    else if (!node || !node->name || node->kind == NODE_FUNCTION)
         note_reach(resolver, symbol, resolver->scope->extent.start);
     else
         note_reach(resolver, symbol, symbol->kind == SYMBOL_FAMILY ? span.end : node->span.end);

@@ -34,6 +34,10 @@ Test(help, signature) {
         {"sample a ~ Normal(sd: @", "[Normal(mean, sd) 1]"},
         {"sample a ~ Normal(0, sqrt(@))", "[sqrt(x) 0]"},
         {"fn f(a, b = 2) { pure a }\npure f(1,\n@", "[f(a, b = 2) 1]"},
+        {"sample a ~ Normal(mean: 0, @", "[Normal(mean, sd) 1]"},
+        {"sample a ~ Normal(sd: 1, @", "[Normal(mean, sd) 0]"},
+        {"sample a ~ Normal(@, sd: 1)", "[Normal(mean, sd) 0]"},
+        {"fn f(a, b) { pure a }\npure f(b: 1, @", "[f(a, b) 0]"},
         {"let a = sqrt(\nlet b = @", "[]"},
     };
     Editor editor = editor_start("{}");
@@ -70,6 +74,19 @@ Test(help, completion) {
         {"# @", "sqrt", false},
         {"pure \"s@", "sqrt", false},
         {"let s@", "sqrt", false},
+        {"sample s@", "sqrt", false},
+        {"data a, s@", "sqrt", false},
+        {"data a = [1, s@", "sqrt", true},
+        {"data a\nrequire a, s@", "sqrt", true},
+        {"fn f(@", "sqrt", false},
+        {"fn f(a = max(1, 2), s@", "sqrt", false},
+        {"fn f(a = max(1, s@", "sqrt", true},
+        {"let f = fn(a) => max(a, s@", "sqrt", true},
+        {"for key, s@", "sqrt", false},
+        {"for i in 0..@", "i", false},
+        {"for i in 0..3 { f(1, @", "i", true},
+        {"fn f(a, b, c) {}\nf(1, c: 2, @", "a:", false},
+        {"fn f(a, b, c) {}\nf(1, c: 2, @", "b:", true},
     };
     Editor editor = editor_start("{}");
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
@@ -105,6 +122,7 @@ Test(help, symbols) {
 Test(help, formatting) {
     static const Exchange exchanges[] = {
         {"let a = 1\nlet b=2\npure a\n", "[{range:1:0-2:0 newText:let b = 2\n}]"},
+        {"let a = 1\rlet b = 2\r", "[]"},
         {"let a = 1\r\nlet b=2\r\n", "[{range:1:0-2:0 newText:let b = 2\r\n}]"},
         {"let a = 1\n", "[]"},
         {"let a=(", "null"},
