@@ -3,6 +3,8 @@ const vscode = require("vscode");
 const { Connection } = require("./connection");
 
 const LANGUAGE = "prob";
+// Not an old version in a comparison, say, whose imports cannot be found.
+const SERVED = ["file", "untitled"].map((scheme) => ({ language: LANGUAGE, scheme }));
 const CAPABILITIES = {
   textDocument: {
     hover: { contentFormat: ["markdown"] },
@@ -41,7 +43,7 @@ function toCompletion({ label, kind, detail, documentation, insertText, sortText
 function toSignatureHelp({ signatures, activeSignature = 0, activeParameter = 0 }) {
   const toSignature = ({ label, documentation, parameters = [] }) =>
     Object.assign(new vscode.SignatureInformation(label, toProse(documentation)), {
-      parameters: parameters.map((parameter) => new vscode.ParameterInformation(parameter.label)),
+      parameters: parameters.map((each) => new vscode.ParameterInformation(each.label, toProse(each.documentation))),
     });
   return { signatures: signatures.map(toSignature), activeSignature, activeParameter };
 }
@@ -69,34 +71,35 @@ function registerProviders({ completionProvider, signatureHelpProvider }) {
   const { languages } = vscode;
   const toLocations = (found) => [found].flat().map(toLocation);
   const toHover = ({ contents, range }) => new vscode.Hover(toProse(contents), range && toRange(range));
-  const toCompletions = (list) => (list.items ?? list).map(toCompletion);
+  const toCompletions = ({ items, isIncomplete }) => new vscode.CompletionList(items.map(toCompletion), isIncomplete);
   return [
-    languages.registerHoverProvider(LANGUAGE, {
+    languages.registerHoverProvider(SERVED, {
       provideHover: (document, place) => ask("hover", toHover, document, place),
     }),
     languages.registerCompletionItemProvider(
-      LANGUAGE,
+      SERVED,
       { provideCompletionItems: (document, place) => ask("completion", toCompletions, document, place) },
       ...(completionProvider.triggerCharacters ?? []),
     ),
     languages.registerSignatureHelpProvider(
-      LANGUAGE,
+      SERVED,
       { provideSignatureHelp: (document, place) => ask("signatureHelp", toSignatureHelp, document, place) },
       ...signatureHelpProvider.triggerCharacters,
     ),
-    languages.registerDefinitionProvider(LANGUAGE, {
+    languages.registerDefinitionProvider(SERVED, {
       provideDefinition: (document, place) => ask("definition", toLocations, document, place),
     }),
-    languages.registerReferenceProvider(LANGUAGE, {
+    languages.registerReferenceProvider(SERVED, {
       provideReferences: (document, place, context) => ask("references", toLocations, document, place, { context }),
     }),
-    languages.registerRenameProvider(LANGUAGE, {
+    languages.registerRenameProvider(SERVED, {
+      prepareRename: (document, place) => ask("prepareRename", toRange, document, place),
       provideRenameEdits: (document, place, newName) => ask("rename", toWorkspaceEdit, document, place, { newName }),
     }),
-    languages.registerDocumentSymbolProvider(LANGUAGE, {
+    languages.registerDocumentSymbolProvider(SERVED, {
       provideDocumentSymbols: (document) => ask("documentSymbol", (symbols) => symbols.map(toSymbol), document),
     }),
-    languages.registerDocumentFormattingEditProvider(LANGUAGE, {
+    languages.registerDocumentFormattingEditProvider(SERVED, {
       provideDocumentFormattingEdits: (document, options) => ask("formatting", toEdits, document, undefined, { options }),
     }),
   ];
@@ -105,7 +108,7 @@ function registerProviders({ completionProvider, signatureHelpProvider }) {
 function followDocuments() {
   const { workspace } = vscode;
   const tell = (method, document, fields, more) => {
-    if (document.languageId === LANGUAGE)
+    if (vscode.languages.match(SERVED, document))
       server.notify(`textDocument/${method}`, { textDocument: { ...identify(document), ...fields }, ...more });
   };
   const open = (document) =>
@@ -114,7 +117,7 @@ function followDocuments() {
   return [
     workspace.onDidOpenTextDocument(open),
     workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (document.languageId === LANGUAGE && contentChanges.length)
+      if (vscode.languages.match(SERVED, document) && contentChanges.length)
         tell("didChange", document, { version: document.version }, { contentChanges: [{ text: document.getText() }] });
     }),
     workspace.onDidSaveTextDocument((document) => tell("didSave", document)),

@@ -13,6 +13,8 @@ async function until(what, condition) {
 }
 
 async function useServer(seen) {
+  vscode.workspace.registerTextDocumentContentProvider("old", { provideTextDocumentContent: () => 'import "a.prob"' });
+  const old = await vscode.workspace.openTextDocument(vscode.Uri.parse("old:/model.prob"));
   const editor = await vscode.window.showTextDocument(vscode.Uri.file(`${home}/faulty.prob`));
   const { document } = editor;
   const at = (name, line, column, ...more) =>
@@ -27,6 +29,8 @@ async function useServer(seen) {
   seen.completions = (await at("CompletionItem", 1, 20)).items.map((item) => [item.label, vscode.CompletionItemKind[item.kind]]);
   const help = await at("SignatureHelp", 0, 22);
   seen.signature = [help.signatures[0].label, help.activeParameter];
+  seen.parameter = help.signatures[0].parameters[1].documentation?.value;
+  seen.refusal = await run("vscode.prepareRename", document.uri, new vscode.Position(0, 14)).then(String, (error) => error.message);
   seen.definition = (await at("Definition", 1, 20)).map(({ range }) => [range.start.line, range.start.character]);
   seen.references = (await at("Reference", 0, 8)).map(({ range }) => range.start.line);
   seen.symbols = (await run("vscode.executeDocumentSymbolProvider", document.uri)).map((symbol) => symbol.name);
@@ -35,6 +39,10 @@ async function useServer(seen) {
   formatting.set(document.uri, await run("vscode.executeFormatDocumentProvider", document.uri, { tabSize: 2, insertSpaces: true }));
   await vscode.workspace.applyEdit(formatting);
   seen.edited = document.getText();
+  seen.old = [old.languageId, vscode.languages.getDiagnostics(old.uri).length];
+  const names = Array.from({ length: 600 }, (_, index) => `let x${index} = 1\n`).join("");
+  await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), names));
+  seen.asksAgain = (await at("CompletionItem", 601, 20)).isIncomplete;
 }
 
 async function textAfter(...commands) {

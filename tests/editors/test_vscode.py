@@ -10,6 +10,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from support import FAULT, HERE, HOVER, TOOLS, EditorCase
 
@@ -108,7 +109,7 @@ class VSCode(EditorCase):
             inside = [*JOIN, str(server)]
             links = json.loads(self.succeed(*inside, "ip", "-json", "link", "show", "up"))
             self.assertEqual([link["ifname"] for link in links if link], ["lo"])
-            self.assertNotEqual(os.readlink(f"/proc/{server}/ns/net"), os.readlink("/proc/self/ns/net"))
+            self.assertFalse(Path(f"/proc/{server}/ns/net").samefile("/proc/self/ns/net"))
             with self.running("browser", *inside, *BROWSER, login.as_uri()):
                 self.wait_for((self.home / "seen.json").exists)
         return json.loads((self.home / "seen.json").read_text())
@@ -132,6 +133,10 @@ class VSCode(EditorCase):
             "language": "prob",
             "faults": [[FAULT, "Error"]],
             "signature": ["Normal(mean, sd)", 1],
+            "parameter": "`sd`: a positive number",
+            "refusal": "`Normal` is built in, so it cannot be renamed",
+            "old": ["prob", 0],
+            "asksAgain": True,
             "definition": [[0, 7]],
             "references": [0, 1],
             "symbols": ["mu", "𝜇"],
