@@ -7,17 +7,24 @@
 
 enum { LONGEST_SUGGESTION = 48 };
 
-uint64_t hash_bytes(const void *bytes, size_t length) {
-    uint64_t hash = length;
-    const char *next = bytes;
-    uint64_t word = 0;
-    for (; length >= sizeof word; next += sizeof word, length -= sizeof word) {
-        memcpy(&word, next, sizeof word);
+uint64_t hash_words(uint64_t hash, const void *bytes, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + index * sizeof word, sizeof word);
         hash = hash_combine(hash, le64toh(word));
     }
-    for (word = 0; length; length--)
-        word = word << 8 | (unsigned char)next[length - 1];
-    return hash_combine(hash, word);
+    return hash;
+}
+
+uint64_t hash_finish(uint64_t hash, const void *bytes, size_t length) {
+    uint64_t word = 0;
+    for (; length % sizeof word; length--)
+        word = word << 8 | ((const unsigned char *)bytes)[length - 1];
+    return hash_combine(hash_words(hash, bytes, length / sizeof word), word);
+}
+
+uint64_t hash_bytes(const void *bytes, size_t length) {
+    return hash_finish(length, bytes, length);
 }
 
 static const Text **find_entry(const Interner *interner, uint64_t hash, const char *bytes, size_t length) {

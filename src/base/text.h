@@ -29,6 +29,9 @@ void interner_free(Interner *interner);
 
 /* These hashes key random streams, so changing them changes seeded draws. */
 uint64_t hash_bytes(const void *bytes, size_t length);
+/* The same in pieces: start from the whole length, add words of 8 bytes, and finish with the rest. */
+uint64_t hash_words(uint64_t hash, const void *bytes, size_t count);
+uint64_t hash_finish(uint64_t hash, const void *bytes, size_t length);
 
 static inline uint64_t hash_combine(uint64_t hash, uint64_t word) {
     uint64_t mixed = (hash ^ (hash >> 29)) * 0xBF58476D1CE4E5B9U + word + 0x9E3779B97F4A7C15U;

@@ -40,8 +40,9 @@ struct Dataset {
     uint32_t last_cell;
 };
 
-/* Frozen from the start, so that big data is never copied. Fill them, then pass them to dataset_add. */
-Value dataset_new_array(Dataset *dataset, size_t length);
+/* Frozen from the start, so that big data is never copied. Fill them, then pass them to dataset_add. `type`
+   is that of all the items, or VALUE_NONE; arrays of numbers are packed. */
+Value dataset_new_array(Dataset *dataset, ValueType type, size_t length);
 Value dataset_new_record(Dataset *dataset, ValueType type, size_t count, const Text ***names);
 
 /* Numbers the cells of `value` and binds it. The value and all of the origin lie in the dataset's arena. */
@@ -51,5 +52,6 @@ const Binding *dataset_own_binding(const Dataset *dataset, const Text *name);
 const Binding *dataset_binding(const Dataset *dataset, size_t index);
 
 /* The items of an array or the fields of a record or table. Anything else has none. */
-Value *data_parts(Value value, size_t *count);
+size_t data_part_count(Value value);
+Value data_part(Value value, size_t position);
 bool data_refuse_depth(const char *label, Error *error);

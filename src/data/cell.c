@@ -12,22 +12,21 @@ static const Binding *find_owner(const Dataset *dataset, uint32_t cell) {
     return NULL;
 }
 
-/* 0 if the values hold no cell. */
-static uint32_t first_cell(const Value *values, size_t count) {
+/* Of the parts from `start` up to `end`; 0 if they hold no cell. */
+static uint32_t first_cell(Value value, size_t start, size_t end) {
     uint32_t cell = 0;
-    for (size_t index = 0; index < count && !cell; index++) {
-        size_t part_count = 0;
-        const Value *parts = data_parts(values[index], &part_count);
-        cell = parts ? first_cell(parts, part_count) : values[index].cell;
+    for (size_t index = start; index < end && !cell; index++) {
+        Value part = data_part(value, index);
+        cell = value_is_object(part) ? first_cell(part, 0, data_part_count(part)) : part.cell;
     }
     return cell;
 }
 
-static size_t find_part(const Value *parts, size_t count, uint32_t cell) {
+static size_t find_part(Value value, uint32_t cell) {
     size_t low = 0;
-    for (size_t high = count; high - low > 1;) {
+    for (size_t high = data_part_count(value); high - low > 1;) {
         size_t middle = low + (high - low) / 2;
-        uint32_t first = first_cell(parts + middle, high - middle);
+        uint32_t first = first_cell(value, middle, high);
         if (first && first <= cell)
             low = middle;
         else
@@ -37,10 +36,9 @@ static size_t find_part(const Value *parts, size_t count, uint32_t cell) {
 }
 
 static void format_path(Buffer *text, Value value, uint32_t cell) {
-    size_t count = 0;
     bool in_brackets = false;
-    for (const Value *parts; (parts = data_parts(value, &count));) {
-        size_t position = find_part(parts, count, cell);
+    while (data_part_count(value)) {
+        size_t position = find_part(value, cell);
         if (value.type == VALUE_ARRAY) {
             buffer_truncate(text, text->length - in_brackets);
             buffer_append_string(text, in_brackets ? "," : "[");
@@ -50,13 +48,13 @@ static void format_path(Buffer *text, Value value, uint32_t cell) {
             buffer_format(text, ".%s", value.record->names[position]->bytes);
         }
         in_brackets = value.type == VALUE_ARRAY;
-        value = parts[position];
+        value = data_part(value, position);
     }
 }
 
 typedef struct SheetPlace {
     const ColumnOrigin *origin;
-    const Value *items;
+    Value column;
     size_t index;
 } SheetPlace;
 
@@ -64,11 +62,10 @@ static SheetPlace find_in_sheet(const Binding *binding, uint32_t cell) {
     Value column = binding->value;
     size_t position = 0;
     if (column.type == VALUE_TABLE) {
-        position = find_part(column.record->fields, record_count(column), cell);
+        position = find_part(column, cell);
         column = record_item(column, position);
     }
-    const Value *items = column.array->items;
-    return (SheetPlace){&binding->origin.columns[position], items, cell - items[0].cell};
+    return (SheetPlace){&binding->origin.columns[position], column, cell - array_item(column, 0).cell};
 }
 
 size_t origin_row(const Origin *origin, size_t index) {
@@ -109,7 +106,7 @@ uint32_t dataset_first_non_number(const Dataset *dataset, uint32_t cell, const T
     SheetPlace found = find_in_sheet(binding, cell);
     if (!found.origin->non_number)
         return 0;
-    Value culprit = found.items[found.origin->non_number - 1];
+    Value culprit = array_item(found.column, found.origin->non_number - 1);
     *content = culprit.text;
     return culprit.cell;
 }

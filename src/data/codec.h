@@ -18,4 +18,10 @@ typedef enum Tag {
     TAG_COUNT,
 } Tag;
 
+static inline ValueType tag_type(Tag tag) {
+    static const uint8_t TYPES[TAG_COUNT] = {VALUE_MISSING, VALUE_BOOLEAN, VALUE_INTEGER, VALUE_REAL,
+                                             VALUE_TEXT,    VALUE_ARRAY,   VALUE_RECORD,  VALUE_TABLE};
+    return TYPES[tag];
+}
+
 enum { SHAPE_LEVELS = 1, SHAPE_KEYED = 2 };

@@ -19,6 +19,10 @@ static size_t count_of(const Tally *tally, unsigned spellings) {
     return count;
 }
 
+size_t tally_values(const Tally *tally) {
+    return count_of(tally, NUMBERS | SPELLED(BOOLEAN));
+}
+
 static ColumnType flawed(const Tally *tally, Flaw flaw, unsigned spellings) {
     ColumnType type = {.type = VALUE_TEXT, .flaw = flaw, .culprit = SIZE_MAX};
     for (unsigned spelling = 0; spelling < SPELLING_COUNT; spelling++)

@@ -13,6 +13,9 @@ static inline void tally_add(Tally *tally, Spelling spelling, size_t index) {
         tally->first[spelling] = index;
 }
 
+/* How many cells are numbers or booleans. */
+size_t tally_values(const Tally *tally);
+
 /* The decimal mark that a file's cells show, where they agree on one. Otherwise it is a point, but unknown
    (0) between semicolons. */
 char tally_decimal_mark(const Tally *file, char delimiter);

@@ -1,12 +1,9 @@
 /* CSV files. One pass checks the rows and finds each column's type, and a second one stores the values. */
 #include "data/column.h"
+#include "data/release.h"
 #include "data/rows.h"
 
 #include <string.h>
-#include <sys/mman.h>
-
-/* A multiple of any page size. */
-enum { RELEASE_BLOCK = 1 << 22 };
 
 typedef struct Column {
     const Text *heading;
@@ -262,36 +259,29 @@ static bool survey(Sheet *sheet) {
     return sound;
 }
 
-/* Hands back the pages of text that have been read, so that a big file and its values are not both held. */
-static char *release_text(char *from, const char *until) {
-    char *block = from + -(uintptr_t)from % RELEASE_BLOCK;
-    if (until - block < RELEASE_BLOCK)
-        return from;
-    madvise(block, RELEASE_BLOCK, MADV_DONTNEED);
-    return block + RELEASE_BLOCK;
-}
-
 static void store_values(Sheet *sheet) {
     Dataset *dataset = sheet->request->dataset;
     Column *end = sheet->columns + sheet->needed;
-    for (Column *column = sheet->columns; column < end; column++)
+    for (Column *column = sheet->columns; column < end; column++) {
+        bool complete = tally_values(&column->tally) == sheet->length;
         if (column->name)
-            column->array = dataset_new_array(dataset, sheet->length);
+            column->array =
+                dataset_new_array(dataset, complete ? column->type.type : VALUE_NONE, sheet->length);
+    }
     Rows rows;
     open_at_header(sheet, &rows);
     rows_next(&rows);
-    char *held = sheet->text;
+    char *held = sheet->end - sheet->text > RELEASE_THRESHOLD ? sheet->text : NULL;
     for (size_t index = 0; index < sheet->length && rows_next(&rows);) {
         if (!rows.filled && sheet->width > 1)
             continue;
         for (Column *column = sheet->columns; column < end; column++) {
             const char *cell = rows.filled ? rows_cell(&rows, (size_t)(column - sheet->columns)) : "";
             if (column->name)
-                column->array.array->items[index] = column_value(&column->type, cell, dataset->interner);
+                array_put(column->array, index, column_value(&column->type, cell, dataset->interner));
         }
         index++;
-        if (sheet->end - held > 2 * (ptrdiff_t)RELEASE_BLOCK)
-            held = release_text(held, rows.next);
+        release_input(&held, rows.next);
     }
     rows_close(&rows);
 }

@@ -39,9 +39,17 @@ Phrase dataset_describe_cell(const Dataset *dataset, uint32_t cell);
  */
 uint32_t dataset_first_non_number(const Dataset *dataset, uint32_t cell, const Text **content);
 
+/* Takes bytes a piece at a time, until it fails. */
+typedef struct DataSink {
+    bool (*write)(void *context, const void *bytes, size_t length, Error *error);
+    void *context;
+} DataSink;
+
 /* Each binding as portable bytes, with its name and origins, for the trace store. The base's bindings
    come first, less the hidden ones. Decoding reads one binding and leaves the cursor after it. */
 size_t dataset_count(const Dataset *dataset);
 const Text *dataset_name(const Dataset *dataset, size_t index);
-bool dataset_encode(const Dataset *dataset, size_t index, Buffer *bytes, Error *error);
+bool dataset_encode(const Dataset *dataset, size_t index, DataSink sink, Error *error);
 bool dataset_decode(Dataset *dataset, Cursor *bytes, Error *error);
+/* The same, but it frees the bytes as it goes. */
+bool dataset_decode_taking(Dataset *dataset, Buffer *bytes, Error *error);

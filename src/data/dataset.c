@@ -26,7 +26,9 @@ static Value new_frozen(Dataset *dataset, ValueType type, size_t values_offset, 
     return value_object(type, object);
 }
 
-Value dataset_new_array(Dataset *dataset, size_t length) {
+Value dataset_new_array(Dataset *dataset, ValueType type, size_t length) {
+    if (length && type_is_packable(type))
+        return packed_place(arena_new(&dataset->arena, 1, packed_size(length)), 0, type, length);
     size_t leading = (offsetof(Array, items) - offsetof(Array, keys)) / sizeof(Value);
     Value array = new_frozen(dataset, VALUE_ARRAY, offsetof(Array, keys), leading + length);
     array.array->length = length;
@@ -39,14 +41,18 @@ Value dataset_new_record(Dataset *dataset, ValueType type, size_t count, const T
     return record;
 }
 
-Value *data_parts(Value value, size_t *count) {
-    if (value.type == VALUE_ARRAY) {
-        *count = array_length(value);
-        return value.array->items;
-    }
-    bool is_record = value.type == VALUE_RECORD || value.type == VALUE_TABLE;
-    *count = is_record ? record_count(value) : 0;
-    return is_record ? value.record->fields : NULL;
+static bool is_collection(Value value) {
+    return value.type == VALUE_ARRAY || value.type == VALUE_RECORD || value.type == VALUE_TABLE;
+}
+
+size_t data_part_count(Value value) {
+    if (!is_collection(value))
+        return 0;
+    return value.type == VALUE_ARRAY ? array_length(value) : record_count(value);
+}
+
+Value data_part(Value value, size_t position) {
+    return value.type == VALUE_ARRAY ? array_item(value, position) : record_item(value, position);
 }
 
 bool data_refuse_depth(const char *label, Error *error) {
@@ -60,16 +66,20 @@ static bool refuse_size(const char *label, Error *error) {
 
 /* Returns the depth. */
 static size_t number_cells(Value *value, size_t *last_cell) {
-    size_t count = 0;
-    Value *parts = data_parts(*value, &count);
-    if (!parts) {
+    if (value_is_packed(*value)) {
+        value->array->first_cell = (uint32_t)(*last_cell + 1);
+        *last_cell += array_length(*value);
+        return 1;
+    }
+    if (!is_collection(*value)) {
         if (value_is_object(*value) || value->type == VALUE_BUILTIN)
             return value_depth(*value);
         value->cell = (uint32_t)(++*last_cell);
         return 0;
     }
+    Value *parts = value->type == VALUE_ARRAY ? value->array->items : value->record->fields;
     size_t deepest = 0;
-    for (size_t index = 0; index < count; index++) {
+    for (size_t index = 0, count = data_part_count(*value); index < count; index++) {
         size_t depth = number_cells(&parts[index], last_cell);
         deepest = depth > deepest ? depth : deepest;
     }
@@ -97,15 +107,14 @@ bool dataset_add(Dataset *dataset, const Text *name, Value value, Origin origin,
 
 /* Shared parts count each time, as the copy spells them out. Stops once it is beyond the limit. */
 static size_t copied_size(Value value) {
-    size_t count = 0;
-    const Value *parts = data_parts(value, &count);
+    size_t count = data_part_count(value);
     size_t size = count;
     if (value.type == VALUE_ARRAY && value_depth(value) == 1)
         return size;
     size_t part_size = 0;
     for (size_t index = 0; index < count && size <= DATA_CELL_LIMIT; index++) {
-        if (!index || !value_identical(parts[index], parts[index - 1]))
-            part_size = copied_size(parts[index]);
+        if (!index || !value_identical(data_part(value, index), data_part(value, index - 1)))
+            part_size = copied_size(data_part(value, index));
         size += part_size;
     }
     return size;
@@ -113,14 +122,21 @@ static size_t copied_size(Value value) {
 
 static Value copy_value(Dataset *dataset, Value value);
 
+static ValueType common_type(Value array) {
+    ValueType type = array_length(array) ? array_item(array, 0).type : VALUE_NONE;
+    for (size_t index = 1; type && index < array_length(array); index++)
+        type = array_item(array, index).type == type ? type : VALUE_NONE;
+    return type;
+}
+
 static Value copy_array(Dataset *dataset, Value array) {
-    Value copy = dataset_new_array(dataset, array_length(array));
+    Value copy = dataset_new_array(dataset, common_type(array), array_length(array));
     /* A range that is spelled out still gives a loop its items as keys. */
     copy.array->kind = array.array->kind == ARRAY_PLAIN ? ARRAY_PLAIN : ARRAY_LEVELS;
     copy.array->keys = copy_value(dataset, array.array->keys);
     copy.array->order = copy_value(dataset, array.array->order);
     for (size_t index = 0; index < array_length(array); index++)
-        copy.array->items[index] = copy_value(dataset, array_item(array, index));
+        array_put(copy, index, copy_value(dataset, array_item(array, index)));
     return copy;
 }
 

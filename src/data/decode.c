@@ -1,5 +1,6 @@
 /* The checksum catches accidents. The other checks keep bytes that were made to pass it from doing harm. */
 #include "data/codec.h"
+#include "data/release.h"
 
 #include <endian.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 typedef struct Decoder {
     Dataset *dataset;
     Cursor bytes;
+    char *held;    /* see release_input */
     size_t budget; /* of items: each takes a byte at least, which bounds the memory that counts can claim */
     VECTOR(const Text *) texts;
 } Decoder;
@@ -63,11 +65,27 @@ static const Text *get_text(Decoder *decoder) {
 
 static void get_values(Decoder *decoder, Value *values, size_t count, size_t depth);
 
-static void get_keys(Decoder *decoder, Value array, size_t depth) {
-    size_t length = array_length(array);
-    Value keys = dataset_new_array(decoder->dataset, length);
-    get_values(decoder, keys.array->items, length, depth);
-    for (size_t index = 0; index < length; index++)
+static Value get_payload(Decoder *decoder, Tag tag, size_t depth);
+
+/* One run of numbers makes a packed array. */
+static Value get_items(Decoder *decoder, size_t length, size_t depth) {
+    Decoder ahead = {.bytes = decoder->bytes};
+    uint64_t run = get_count(&ahead);
+    Tag tag = run % TAG_COUNT;
+    Value array =
+        dataset_new_array(decoder->dataset, run / TAG_COUNT == length ? tag_type(tag) : VALUE_NONE, length);
+    if (!value_is_packed(array)) {
+        get_values(decoder, array.array->items, length, depth);
+        return array;
+    }
+    decoder->bytes = ahead.bytes;
+    for (size_t index = 0; index < length && !decoder->bytes.overrun; index++)
+        array_put(array, index, get_payload(decoder, tag, depth));
+    return array;
+}
+
+static void set_keys(Decoder *decoder, Value array, Value keys) {
+    for (size_t index = 0; index < array_length(keys); index++)
         expect(decoder,
                array_item(keys, index).type == VALUE_INTEGER || array_item(keys, index).type == VALUE_TEXT);
     if (decoder->bytes.overrun)
@@ -77,12 +95,13 @@ static void get_keys(Decoder *decoder, Value array, size_t depth) {
 }
 
 static Value get_array(Decoder *decoder, size_t depth) {
-    Value array = dataset_new_array(decoder->dataset, get_length(decoder));
+    size_t length = get_length(decoder);
     uint64_t shape = get_count(decoder);
     expect(decoder, shape <= (SHAPE_LEVELS | SHAPE_KEYED));
-    if (shape & SHAPE_KEYED)
-        get_keys(decoder, array, depth);
-    get_values(decoder, array.array->items, array_length(array), depth);
+    Value keys = shape & SHAPE_KEYED ? get_items(decoder, length, depth) : NO_VALUE;
+    Value array = get_items(decoder, length, depth);
+    if (keys.type)
+        set_keys(decoder, array, keys);
     if (shape & SHAPE_LEVELS) {
         array.array->kind = ARRAY_LEVELS;
         for (size_t index = 0; index < array_length(array); index++)
@@ -106,6 +125,8 @@ static Value get_record(Decoder *decoder, ValueType type, size_t depth) {
 }
 
 static Value get_payload(Decoder *decoder, Tag tag, size_t depth) {
+    if (!decoder->bytes.overrun)
+        release_input(&decoder->held, decoder->bytes.bytes);
     switch (tag) {
     case TAG_REAL:
         return (Value){.type = VALUE_REAL, .integer = (int64_t)get_word(&decoder->bytes)};
@@ -175,7 +196,7 @@ static bool refuse_damage(Error *error) {
     return error_set(error, NO_SPAN, "the stored data is damaged");
 }
 
-bool dataset_decode(Dataset *dataset, Cursor *bytes, Error *error) {
+static bool decode(Dataset *dataset, Cursor *bytes, char *held, Error *error) {
     uint64_t length = get_word(bytes);
     if (bytes->overrun || length > bytes->left)
         return refuse_damage(error);
@@ -185,6 +206,7 @@ bool dataset_decode(Dataset *dataset, Cursor *bytes, Error *error) {
     if (get_word(bytes) != hash_bytes(body.bytes, length) || bytes->overrun)
         return refuse_damage(error);
     Decoder decoder = {.dataset = dataset, .bytes = body, .budget = length};
+    decoder.held = held;
     if (get_count(&decoder) != CODEC_VERSION)
         return error_set(error, NO_SPAN, "the stored data comes from another version of Prob");
     const Text *name = get_text(&decoder);
@@ -195,4 +217,15 @@ bool dataset_decode(Dataset *dataset, Cursor *bytes, Error *error) {
     if (decoder.bytes.overrun || decoder.bytes.left || !fits_origin(&origin, value))
         return refuse_damage(error);
     return dataset_add(dataset, name, value, origin, error);
+}
+
+bool dataset_decode(Dataset *dataset, Cursor *bytes, Error *error) {
+    return decode(dataset, bytes, NULL, error);
+}
+
+bool dataset_decode_taking(Dataset *dataset, Buffer *bytes, Error *error) {
+    bool decoded = decode(dataset, &(Cursor){bytes->bytes, bytes->length, false},
+                          bytes->length > RELEASE_THRESHOLD ? bytes->bytes : NULL, error);
+    buffer_free(bytes);
+    return decoded;
 }

@@ -1,7 +1,7 @@
-/* JSON files. Jansson reads an outline of the file, in which each array of bare numbers is only its offset.
-   Those arrays are nearly all of a big file, and go from the text straight into the dataset. */
-#include "data/number.h"
+/* JSON files. Jansson reads an outline of the file, in which each block of numbers is only its offset. */
+#include "data/json_numbers.h"
 #include "data/reader.h"
+#include "data/release.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -14,6 +14,7 @@ typedef struct JsonReader {
     const Request *request;
     char *text;
     size_t length;
+    bool releases; /* the text is large, and no error will need it again */
     Error *error;
 } JsonReader;
 
@@ -44,31 +45,19 @@ static size_t token_length(const char *text) {
     return length + (text[length] == '"');
 }
 
-static const char *skip_space(const char *text) {
-    while (*text == ' ' || *text == '\n' || *text == '\r' || *text == '\t')
-        text++;
-    return text;
-}
-
-/* The length of the array at `text` if it has something in it, but no collection, string or word. */
-static size_t number_array_length(const char *text) {
-    if (*text != '[' || *skip_space(text + 1) == ']')
-        return 0;
-    size_t end = 1 + strcspn(text + 1, "[]{}\"ntfNIi");
-    return text[end] == ']' ? end + 1 : 0;
-}
-
-static json_t *parse_outline(const JsonReader *reader) {
+static json_t *parse_outline(JsonReader *reader) {
     Buffer outline = {0};
     for (size_t offset = 0, length = 0; offset < reader->length; offset += length) {
         const char *next = reader->text + offset;
         double number = 0;
-        if ((length = number_array_length(next)))
+        if ((length = json_block_length(next))) {
             buffer_format(&outline, "[%zu]", offset);
-        else if ((length = read_nonfinite(next, &number)))
+            reader->releases = reader->releases && json_block_is_sound(next);
+        } else if ((length = read_nonfinite(next, &number))) {
             buffer_format(&outline, "\"%.*s\"", (int)length, next);
-        else
+        } else {
             buffer_append(&outline, next, length = token_length(next));
+        }
     }
     json_t *root = json_loadb(outline.bytes, outline.length, PARSE_FLAGS, NULL);
     buffer_free(&outline);
@@ -123,22 +112,9 @@ static void unify_items(Value array) {
     }
 }
 
-static bool read_number_array(const JsonReader *reader, const char *text, Value *array) {
-    size_t count = 1;
-    const char *end = strchr(text, ']');
-    for (const char *next = text; (next = memchr(next, ',', (size_t)(end - next))); next++)
-        count++;
-    *array = dataset_new_array(reader->request->dataset, count);
-    size_t reals = 0;
-    for (size_t index = 0; index < count; index++) {
-        text = number_read(skip_space(text + 1), '.', &array->array->items[index]);
-        if (!text || *(text = skip_space(text)) != (index + 1 < count ? ',' : ']'))
-            return refuse_syntax(reader);
-        reals += array->array->items[index].type == VALUE_REAL;
-    }
-    if (reals && reals < count)
-        unify_items(*array);
-    return true;
+static bool read_block(const JsonReader *reader, char *text, Value *array) {
+    return json_read_block(reader->request->dataset, text, reader->releases ? text : NULL, array) ||
+           refuse_syntax(reader);
 }
 
 static const Text *intern(const JsonReader *reader, const char *string) {
@@ -149,7 +125,7 @@ static bool convert(const JsonReader *reader, json_t *json, Value *value);
 
 /* The items of `array`, or with a `key` that field of each. */
 static bool convert_items(const JsonReader *reader, const json_t *array, const char *key, Value *value) {
-    *value = dataset_new_array(reader->request->dataset, json_array_size(array));
+    *value = dataset_new_array(reader->request->dataset, VALUE_NONE, json_array_size(array));
     for (size_t index = 0; index < json_array_size(array); index++) {
         json_t *json = json_array_get(array, index);
         json = key ? json_object_get(json, key) : json;
@@ -189,7 +165,7 @@ static bool convert(const JsonReader *reader, json_t *json, Value *value) {
     if (json_is_object(json))
         return convert_record(reader, json, NULL, value);
     if (json_array_size(json) == 1 && json_is_integer(json_array_get(json, 0)))
-        return read_number_array(reader, reader->text + json_integer_value(json_array_get(json, 0)), value);
+        return read_block(reader, reader->text + json_integer_value(json_array_get(json, 0)), value);
     if (json_is_array(json))
         return convert_items(reader, json, NULL, value);
     if (json_is_string(json))
@@ -242,7 +218,8 @@ static bool bind_root(const JsonReader *reader, json_t *object, const json_t *ro
 }
 
 bool data_read_json(const Request *request, char *text, size_t length, Error *error) {
-    JsonReader reader = {.request = request, .length = length, .error = error};
+    JsonReader reader = {
+        .request = request, .length = length, .releases = length > RELEASE_THRESHOLD, .error = error};
     reader.text = text;
     json_t *root = parse_outline(&reader);
     if (!root)

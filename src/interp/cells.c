@@ -28,16 +28,20 @@ void cells_refresh(const Walker *walker, Value *value) {
     }
     size_t count = 0;
     collection_items(*value, &count);
+    if (value_is_packed(*value) && value->array->first_cell)
+        count = array_length(*value);
     for (size_t position = 0; position < count; position++) {
-        Value old = collection_items(*value, &count)[position];
+        Value old = value_is_packed(*value) ? packed_read(value->array, position)
+                                            : collection_items(*value, &count)[position];
         Value item = value_retain(old);
         cells_refresh(walker, &item);
         if (value_identical(item, old) && item.flags == old.flags) {
             value_release(item);
             continue;
         }
-        value_unshare(value);
-        value_replace(&collection_items(*value, &count)[position], item);
+        Value *items =
+            value->type == VALUE_ARRAY ? array_edit(value) : ((Record *)value_unshare(value))->fields;
+        value_replace(&items[position], item);
     }
 }
 

@@ -192,20 +192,39 @@ static bool write_chunk(Store *store, const char *bytes, size_t length, int64_t 
     }
 }
 
-static bool write_binding(Store *store, Key key, const Dataset *dataset, Error *error) {
-    Buffer bytes = {0};
-    Buffer hashes = {0};
-    bool written = dataset_encode(dataset, (size_t)key.position, &bytes, error);
-    for (size_t start = 0; written && start < bytes.length; start += CHUNK_BYTES) {
-        size_t left = bytes.length - start;
-        int64_t hash = 0;
-        written =
-            write_chunk(store, bytes.bytes + start, left < CHUNK_BYTES ? left : CHUNK_BYTES, &hash, error);
-        BUFFER_PUT(&hashes, hash);
+typedef struct Chunker {
+    Store *store;
+    Buffer chunk, hashes;
+} Chunker;
+
+static bool end_chunk(Chunker *chunker, Error *error) {
+    int64_t hash = 0;
+    bool written = write_chunk(chunker->store, chunker->chunk.bytes, chunker->chunk.length, &hash, error);
+    BUFFER_PUT(&chunker->hashes, hash);
+    buffer_truncate(&chunker->chunk, 0);
+    return written;
+}
+
+static bool add_to_chunks(void *context, const void *bytes, size_t length, Error *error) {
+    Chunker *chunker = context;
+    for (size_t start = 0, taken = 0; start < length; start += taken) {
+        if (chunker->chunk.length == CHUNK_BYTES && !end_chunk(chunker, error))
+            return false;
+        size_t room = CHUNK_BYTES - chunker->chunk.length;
+        taken = length - start < room ? length - start : room;
+        buffer_append(&chunker->chunk, (const char *)bytes + start, taken);
     }
-    written = written && database_put(store, key, buffer_string(&hashes), hashes.length, error);
-    buffer_free(&bytes);
-    buffer_free(&hashes);
+    return true;
+}
+
+static bool write_binding(Store *store, Key key, const Dataset *dataset, Error *error) {
+    Chunker chunker = {.store = store};
+    bool written =
+        dataset_encode(dataset, (size_t)key.position, (DataSink){add_to_chunks, &chunker}, error) &&
+        end_chunk(&chunker, error) &&
+        database_put(store, key, chunker.hashes.bytes, chunker.hashes.length, error);
+    buffer_free(&chunker.chunk);
+    buffer_free(&chunker.hashes);
     return written;
 }
 
@@ -221,7 +240,7 @@ static bool read_binding(Store *store, Key key, Arena *arena, Dataset *dataset, 
         if (read)
             buffer_append(&bytes, chunk.bytes, chunk.left);
     }
-    read = read && dataset_decode(dataset, &(Cursor){bytes.bytes, bytes.length, false}, error);
+    read = read && dataset_decode_taking(dataset, &bytes, error);
     buffer_free(&bytes);
     return read;
 }

@@ -52,7 +52,7 @@ bool value_to_key(Value value, Value *key) {
 }
 
 static size_t position_by_rank(const Array *array, size_t rank) {
-    return array->order.type ? (size_t)array->order.array->items[rank].integer : rank;
+    return array->order.type ? (size_t)array_item(array->order, rank).integer : rank;
 }
 
 bool array_find(Value array, Value key, size_t *position) {

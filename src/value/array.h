@@ -14,13 +14,19 @@ typedef enum ArrayKind {
 typedef struct Array {
     Object object;
     size_t length;
-    int64_t start;
+    union {
+        int64_t start; /* of a range */
+        struct {       /* see value/packed.h */
+            uint32_t first_cell;
+            uint8_t item_type;
+        };
+    };
     ArrayKind kind;
     uint32_t depth; /* see value_depth; 0 until it is asked for */
     /* If set, this gives the items, borrowed, and `items` does not hold them. They are all numbers. */
     Value (*read)(const struct Array *array, size_t position);
-    Value keys;     /* an array of distinct integers or texts, or none if positional */
-    Value order;    /* positions in key order, or none if the keys are sorted */
+    Value keys;  /* an array of distinct integers or texts, or none if positional */
+    Value order; /* positions in key order, or none if the keys are sorted */
     Value items[];
 } Array;
 

@@ -1,10 +1,14 @@
-#include "value/core.h"
+#include "value/packed.h"
 
 #include <math.h>
 #include <string.h>
 
 static size_t object_size(const Object *object) {
     return object->values_offset + sizeof(Value) * object->value_count;
+}
+
+static size_t value_size(Value value) {
+    return value_is_packed(value) ? packed_size(array_length(value)) : object_size(value.object);
 }
 
 void *object_new(size_t values_offset, size_t value_count) {
@@ -42,7 +46,7 @@ void value_release_all(const Value *values, size_t count) {
 
 void *value_copy_shared(Value *value) {
     Object *shared = value->object;
-    Object *copy = memory_copy(shared, 1, object_size(shared));
+    Object *copy = memory_copy(shared, 1, value_size(*value));
     copy->references = 1;
     for (uint32_t index = 0; index < copy->value_count; index++)
         value_retain(object_values(copy)[index]);
@@ -55,7 +59,7 @@ void *value_copy_shared(Value *value) {
 Value value_freeze(Arena *arena, Value value) {
     if (!value_is_object(value))
         return value;
-    value.object = arena_copy(arena, value.object, 1, object_size(value.object));
+    value.object = arena_copy(arena, value.object, 1, value_size(value));
     value.object->references = 0;
     Value *values = object_values(value.object);
     for (uint32_t index = 0; index < value.object->value_count; index++)

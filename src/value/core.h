@@ -51,7 +51,7 @@ typedef struct Value {
     };
 } Value;
 
-/* Every heap object starts with this and ends with a run of Values, which are all that it owns. One routine
+/* Every heap object starts with this and has a run of Values, which are all that it owns. One routine
    therefore frees, copies or freezes any of them. Counts are not atomic: only frozen objects cross threads.
  */
 typedef struct Object {

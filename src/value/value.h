@@ -7,4 +7,5 @@
 #include "value/family.h"
 #include "value/format.h"
 #include "value/map.h"
+#include "value/packed.h"
 #include "value/record.h"

@@ -1,3 +1,4 @@
+#include "encoded.h"
 #include "fixture.h"
 
 #include <endian.h>
@@ -80,7 +81,7 @@ Test(dataset, shared_parts_cannot_blow_up_the_copy) {
 static Buffer encode_all(Fixture *fixture) {
     Buffer bytes = {0};
     for (size_t index = 0; index < dataset_count(fixture->dataset); index++)
-        cr_assert(dataset_encode(fixture->dataset, index, &bytes, &fixture->error));
+        cr_assert(encode_into(fixture->dataset, index, &bytes, &fixture->error));
     return bytes;
 }
 
@@ -121,7 +122,7 @@ Test(codec, the_format_is_fixed) {
     Buffer bytes = encode_all(&fixture);
     cr_expect(bytes.length == sizeof BODY - 1 + 16 && !memcmp(bytes.bytes + 8, BODY, sizeof BODY - 1));
     cr_assert(bind(&fixture, "f", (Value){.type = VALUE_BUILTIN}));
-    cr_expect(!dataset_encode(fixture.dataset, 1, &bytes, &fixture.error));
+    cr_expect(!encode_into(fixture.dataset, 1, &bytes, &fixture.error));
     cr_expect_str_eq(fixture.error.message, "`f` (--set) holds a function, which cannot be stored");
     buffer_free(&bytes);
     fixture_close(&fixture);
@@ -150,7 +151,7 @@ Test(codec, damage_is_refused_and_harmless_even_with_a_right_checksum) {
     Random random = random_stream((RandomKey){.seed = 1});
     for (size_t round = 0; round < 8000; round++) {
         Buffer bytes = {0};
-        dataset_encode(fixture.dataset, round % 4, &bytes, &fixture.error);
+        encode_into(fixture.dataset, round % 4, &bytes, &fixture.error);
         Buffer cut = {.bytes = bytes.bytes, .length = 1 + random_below(&random, bytes.length - 1)};
         bytes.bytes[random_below(&random, bytes.length)] ^=
             (char)(1 + random_below(&random, round % 3 ? 7 : 255));

@@ -1,4 +1,5 @@
 #include "workflow/fit.h"
+#include "../data/encoded.h"
 
 #include "mock.h"
 #include "workflow/project.h"
@@ -85,8 +86,8 @@ static void expect_recipe(Fitted *fitted, const char *source) {
     cr_expect_str_eq(recipe.forced.items[0], "b=1");
     Buffer stored = {0};
     Buffer given = {0};
-    cr_assert(dataset_encode(dataset, 0, &stored, &fitted->error) &&
-              dataset_encode(fitted->project.dataset, 0, &given, &fitted->error));
+    cr_assert(encode_into(dataset, 0, &stored, &fitted->error) &&
+              encode_into(fitted->project.dataset, 0, &given, &fitted->error));
     cr_expect(stored.length == given.length && !memcmp(stored.bytes, given.bytes, given.length));
     cr_expect_gt(stored.length, 1 << 20, "it takes more than one chunk");
     buffer_free(&stored);

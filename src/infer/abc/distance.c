@@ -42,8 +42,16 @@ static Observed *find_name(const Comparison *comparison, const Text *name) {
 static bool same_value(Value left, Value right) {
     if (value_identical(left, right))
         return true;
-    if (left.type != right.type || !value_is_object(left) ||
-        left.object->value_count != right.object->value_count)
+    if (left.type != right.type || !value_is_object(left))
+        return false;
+    if (left.type == VALUE_ARRAY) {
+        bool same =
+            array_length(left) == array_length(right) && same_value(left.array->keys, right.array->keys);
+        for (size_t position = 0; same && position < array_length(left); position++)
+            same = same_value(array_item(left, position), array_item(right, position));
+        return same;
+    }
+    if (left.object->value_count != right.object->value_count)
         return false;
     if (left.type == VALUE_DISTRIBUTION &&
         distribution_kind_of(left.distribution) != distribution_kind_of(right.distribution))

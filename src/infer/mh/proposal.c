@@ -101,7 +101,7 @@ static void walk_counts(Value value, size_t cell, double step, Random *random, P
         return;
     size_t other = (cell + 1 + random_below(random, count - 1)) % count;
     proposal->value = value_retain(value);
-    Value *cells = ((Array *)value_unshare(&proposal->value))->items;
+    Value *cells = array_edit(&proposal->value);
     cells[cell].integer += whole_step(step);
     cells[other].integer -= whole_step(step);
     proposal->log_correction = 0;
