@@ -36,12 +36,18 @@ static Buffer describe(const Dataset *dataset) {
     return text;
 }
 
+static bool gather(void *buffer, const void *bytes, size_t length, Error *error) {
+    (void)error;
+    buffer_append(buffer, bytes, length);
+    return true;
+}
+
 static void check_stored(const Dataset *dataset, Interner *interner) {
     Dataset *again = dataset_new(interner, NULL);
     for (size_t index = 0; index < dataset_count(dataset); index++) {
         Buffer bytes = {0};
         Error error;
-        EXPECT(dataset_encode(dataset, index, &bytes, &error) &&
+        EXPECT(dataset_encode(dataset, index, (DataSink){gather, &bytes}, &error) &&
                    dataset_decode(again, &(Cursor){bytes.bytes, bytes.length, false}, &error),
                "data cannot be stored and read back: %s", error.message);
         buffer_free(&bytes);
