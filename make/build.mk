@@ -4,9 +4,10 @@
 LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -pthread -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Werror
 # Loading these as shared libraries would slow the start of every command. SLEEF comes only as one.
-LIBEDIT ?= -Wl,-Bstatic -ledit -ltinfo -lbsd -lmd -Wl,-Bdynamic
-ARCHIVES ?= -Wl,-Bstatic -lgsl -lgslcblas -lsqlite3 -ljansson -lcsv -Wl,-Bdynamic
-LIBRARIES := $(ARCHIVES) $(LIBEDIT) -lsleef -lm -pthread
+STATIC ?= yes
+ARCHIVES := -lgsl -lgslcblas -lsqlite3 -ljansson -lcsv -ledit
+STATIC_ARCHIVES := -Wl,-Bstatic $(ARCHIVES) -ltinfo -lbsd -lmd -Wl,-Bdynamic
+LIBRARIES = $(if $(STATIC),$(STATIC_ARCHIVES),$(ARCHIVES)) -lsleef -lm -pthread
 
 COMPILE = $(call step,compile) $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 LINK = $(call step,link) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
@@ -21,11 +22,16 @@ C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
 SOURCES := $(filter src/%.c,$(C_FILES))
 LANE_SOURCES := $(filter %.lanes.c,$(SOURCES))
 GENERATED := lexer parser modules
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LANE_SOURCES) src/cli/main.c,$(SOURCES))) \
+DESCRIBE_SOURCES := $(filter src/cli/describe/%,$(SOURCES))
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LANE_SOURCES) $(DESCRIBE_SOURCES) src/cli/main.c,$(SOURCES))) \
     $(foreach set,$(INSTRUCTION_SETS),$(LANE_SOURCES:%.lanes.c=$(BUILD)/%.$(set).o)) \
     $(GENERATED:%=$(BUILD)/generated/%.o)
 
 $(BUILD)/prob: $(BUILD)/src/cli/main.o $(BUILD)/libprob.a
+	$(LINK)
+
+# Prints the man page and the completions.
+$(BUILD)/describe: $(DESCRIBE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/libprob.a
 	$(LINK)
 
 $(BUILD)/libprob.a: $(OBJECTS)

@@ -2,6 +2,7 @@
 
 .PHONY: lint lint-format lint-layers lint-scripts lint-python lint-prob format
 
+PYTHON_FOLDERS := bench tests/editors tests/install
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 
 lint: packages-build packages-test packages-lint
@@ -14,11 +15,11 @@ lint-layers:
 	scripts/check-layers
 
 lint-scripts:
-	shellcheck .ci/run $(shell grep -rlE '^#!/.*\<(ba)?sh$$' scripts)
+	shellcheck .ci/run $(shell grep -rlE '^#!/.*\<(ba)?sh$$' scripts packaging)
 
 lint-python:
-	ruff check --quiet bench tests/editors
-	ruff format --quiet --diff bench tests/editors
+	ruff check --quiet $(PYTHON_FOLDERS)
+	ruff format --quiet --diff $(PYTHON_FOLDERS)
 	mypy --no-error-summary bench
 
 lint-prob: $(BUILD)/prob
@@ -31,4 +32,4 @@ $(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(BUILD)/generated/par
 format: packages-lint $(BUILD)/prob
 	@$(BUILD)/prob fmt examples stdlib
 	@clang-format -i $(C_FILES) editors/tree-sitter/src/scanner.c
-	@ruff format --quiet bench tests/editors
+	@ruff format --quiet $(PYTHON_FOLDERS)

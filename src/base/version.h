@@ -1,3 +1,3 @@
 #pragma once
 
-#define PROB_VERSION "0.1.0"
+#define PROB_VERSION "0.2.0"

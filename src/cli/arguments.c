@@ -6,6 +6,10 @@
 #include <math.h>
 #include <string.h>
 
+bool option_is_repeatable(const Option *option) {
+    return option->type == TAKES_TEXTS || option->type == TAKES_CHOICES;
+}
+
 Phrase option_range(const Option *option) {
     Buffer text = {0};
     if (option->type == TAKES_WHOLE)
@@ -134,7 +138,7 @@ static bool read_option(Arguments *arguments, const Grammar *grammar, char *cons
         value->given = true;
         return !word[length] || error_set(error, NO_SPAN, "%s takes no value", option->name);
     }
-    if (value->given && option->type != TAKES_TEXTS && option->type != TAKES_CHOICES)
+    if (value->given && !option_is_repeatable(option))
         return error_set(error, NO_SPAN, "%s is given twice", option->name);
     value->given = true;
     const char *text = word[length] ? word + length + 1 : *++*words;

@@ -59,6 +59,10 @@ const Command *command_find(Suggestion *nearest);
 /* Whether it ends in .prob. */
 bool path_is_model(const char *path);
 
+extern const char HELP_PURPOSE[];
+/* As in "prob run MODEL [OPTION...]". */
+Phrase help_usage(const Grammar *grammar);
+void help_describe_option(Buffer *text, const Option *option);
 void help_print_overview(FILE *stream);
 void help_print_command(FILE *stream, const Command *command);
 

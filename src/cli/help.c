@@ -3,24 +3,36 @@
 
 #include <string.h>
 
-static void print_option(FILE *stream, const Option *option) {
-    Buffer text = {0};
-    buffer_append_string(&text, option->help);
+const char HELP_PURPOSE[] =
+    "a probabilistic programming language: write how the data came to be, get the posterior";
+
+void help_describe_option(Buffer *text, const Option *option) {
+    buffer_append_string(text, option->help);
     Phrase range = option_range(option);
     if (range.text[0])
-        buffer_format(&text, " (%s%s%s)", range.text, option->fallback ? "; default " : "",
+        buffer_format(text, " (%s%s%s)", range.text, option->fallback ? "; default " : "",
                       option->fallback ? option->fallback : "");
-    if (option->type == TAKES_TEXTS || option->type == TAKES_CHOICES)
-        buffer_append_string(&text, " (repeatable)");
+    if (option_is_repeatable(option))
+        buffer_append_string(text, " (repeatable)");
+}
+
+Phrase help_usage(const Grammar *grammar) {
+    Buffer text = {0};
+    buffer_format(&text, grammar->operand_is_optional ? "prob %s%s[%s]%s" : "prob %s%s%s%s", grammar->name,
+                  *grammar->operand ? " " : "", grammar->operand, *grammar->options ? " [OPTION...]" : "");
+    return phrase_take(&text);
+}
+
+static void print_option(FILE *stream, const Option *option) {
+    Buffer text = {0};
+    help_describe_option(&text, option);
     terminal_print_entry(stream, option->name, option->placeholder, text.bytes);
     buffer_free(&text);
 }
 
 void help_print_command(FILE *stream, const Command *command) {
     const Grammar *grammar = &command->grammar;
-    fprintf(stream, grammar->operand_is_optional ? "Usage: prob %s%s[%s]%s\n\n" : "Usage: prob %s%s%s%s\n\n",
-            grammar->name, *grammar->operand ? " " : "", grammar->operand,
-            *grammar->options ? " [OPTION...]" : "");
+    fprintf(stream, "Usage: %s\n\n", help_usage(grammar).text);
     terminal_print_wrapped(stream, command->description, 0);
     fputs(*grammar->options ? "\nOptions:\n" : "", stream);
     for (const OptionName *name = grammar->options; *name; name++)
@@ -31,13 +43,12 @@ void help_print_command(FILE *stream, const Command *command) {
 }
 
 void help_print_overview(FILE *stream) {
-    fputs(
-        "Prob is a probabilistic programming language: write how the data came to be, get the posterior.\n\n"
-        "Usage: prob COMMAND ...\n"
-        "       prob MODEL.prob ...    short for prob run\n"
-        "       prob --version\n\n"
-        "Commands:\n",
-        stream);
+    fprintf(stream, "Prob is %s.\n\n", HELP_PURPOSE);
+    fputs("Usage: prob COMMAND ...\n"
+          "       prob MODEL.prob ...    short for prob run\n"
+          "       prob --version\n\n"
+          "Commands:\n",
+          stream);
     for (const Command *const *command = COMMANDS; *command; command++)
         terminal_print_entry(stream, (*command)->grammar.name, (*command)->grammar.operand,
                              (*command)->summary);

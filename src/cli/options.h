@@ -114,5 +114,6 @@ typedef struct Grammar {
 bool arguments_parse(Arguments *arguments, const Grammar *grammar, char *const *words, Error *error);
 void arguments_free(Arguments *arguments);
 
+bool option_is_repeatable(const Option *option);
 /* The values that an option takes, as in "a whole number from 1 to 20". Empty if any text will do. */
 Phrase option_range(const Option *option);
