@@ -24,8 +24,8 @@ static Real mean_of(Algebra *algebra, const Distribution *self) {
     return self->others ? OP(EXP, parameter(self, 0)) : parameter(self, 0);
 }
 
-static bool is_modest(Real count) {
-    return !count.symbol && count.number <= LARGE_POWER;
+static bool is_modest(Algebra *algebra, Real count) {
+    return real_is(AT_MOST(count, NUMBER(LARGE_POWER)), 1);
 }
 
 static Real bernoulli_density(Algebra *algebra, const Distribution *self, const Point *point) {
@@ -98,7 +98,7 @@ static Real beta_binomial_density(Algebra *algebra, const Distribution *self, co
     Real b = parameter(self, 2);
     Real failures = MINUS(trials, point->x);
     Real factor = binomial_factor(algebra, point->x, failures);
-    if (is_modest(trials)) {
+    if (is_modest(algebra, trials)) {
         Real rising = PLUS(OP(LOG_RISING, a, point->x), OP(LOG_RISING, b, failures));
         return PLUS(MINUS(rising, OP(LOG_RISING, PLUS(a, b), trials)), factor);
     }
@@ -172,7 +172,7 @@ static Real negative_binomial_density(Algebra *algebra, const Distribution *self
     Real y = point->x;
     Real dispersion = parameter(self, 1);
     Real kernel = OP(BETA_LOGIT_KERNEL, y, dispersion, failure_logit(algebra, self));
-    if (is_modest(y))
+    if (is_modest(algebra, y))
         return MINUS(PLUS(kernel, OP(LOG_RISING, dispersion, y)), OP(LGAMMA, PLUS(y, ONE)));
     Real last_succeeds = OP(LOG, OVER(dispersion, PLUS(dispersion, y)));
     return PLUS(kernel, PLUS(binomial_factor(algebra, y, dispersion), last_succeeds));

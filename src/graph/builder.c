@@ -188,10 +188,18 @@ static void require(Algebra *algebra, Real truth) {
         graph->failure = check_earliest(graph->failure, check);
 }
 
+static Range range(Algebra *algebra, Real real) {
+    return graph_range(algebra_graph(algebra), real);
+}
+
 Graph *graph_new(void) {
     Graph *graph = NEW(Graph, 1);
-    graph->algebra = (Algebra){
-        .apply = apply, .dot = dot, .matrix = builder_matrix, .require = require, .guard = real_number(1)};
+    graph->algebra = (Algebra){.apply = apply,
+                               .dot = dot,
+                               .matrix = builder_matrix,
+                               .require = require,
+                               .range = range,
+                               .guard = real_number(1)};
     graph_add_node(graph, &(NodeType){.kind = NODE_INPUT});
     Node *inputs = graph_add_node(graph, &(NodeType){.kind = NODE_INPUT});
     inputs->origin = ANY_ORIGIN;

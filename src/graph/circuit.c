@@ -13,6 +13,7 @@ static Real add_gate(Circuit *circuit, GateKind kind, unsigned operation) {
                                        .operation = (uint8_t)operation,
                                        .site = circuit->algebra.site,
                                        .first = circuit->operands.count});
+    circuit->algebra.size = circuit->gates.count + circuit->operands.count / 4;
     return (Real){.symbol = circuit->gates.count - 1};
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/circuit.h"
-#include "graph/range.h"
+#include "math/range.h"
 
 typedef VECTOR(Range) GateRanges;
 

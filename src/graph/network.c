@@ -123,7 +123,7 @@ static bool add_variable(Network *network, const Site *site, Value *reply, Error
         log_prob = stage_choice_term(algebra, choice);
         variable.bounded = choice.log_jacobian.symbol;
     } else {
-        network->gate_limit = 0;
+        algebra->size_limit = 0;
         if (!wire_direct(network, site, &variable, reply, &log_prob, error))
             return false;
     }
@@ -143,10 +143,8 @@ static bool add_variable(Network *network, const Site *site, Value *reply, Error
 static bool network_handle(Handler *self, const Site *site, Value *reply, Error *error) {
     Network *network = CONTAINER_OF(self, Network, handler);
     Circuit *circuit = &network->circuit;
-    network->gave_up =
-        network->gate_limit && circuit->gates.count + circuit->operands.count / 4 > network->gate_limit;
-    if (network->gave_up)
-        return error_unstageable(error, "the model is too large to record");
+    if (!world_has_room(network->world, error))
+        return false;
     if (site->kind == SITE_SAMPLE) {
         circuit->shares = false; /* a choice's gates are its own */
         bool added = add_variable(network, site, reply, error);
@@ -167,9 +165,9 @@ static bool network_handle(Handler *self, const Site *site, Value *reply, Error 
 }
 
 void network_open(Network *network, World *world, Centring *centring, size_t gate_limit) {
-    *network = (Network){
-        .handler = {network_handle}, .world = world, .centring = centring, .gate_limit = gate_limit};
+    *network = (Network){.handler = {network_handle}, .world = world, .centring = centring};
     circuit_open(&network->circuit);
+    network->circuit.algebra.size_limit = gate_limit;
 }
 
 void network_close(Network *network) {

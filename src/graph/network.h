@@ -58,8 +58,6 @@ typedef struct Network {
     bool has_moving_ends; /* some choice's outcomes are finite, but depend on other choices */
     /* If not 0, staging gives up beyond this many gates, unless it has met a choice that only a network
      * holds. */
-    size_t gate_limit;
-    bool gave_up;
     /* Set by network_settle. Terms that are not live belong to choices that are drawn after the rest. */
     bool *live_terms, *live_gates;
 } Network;

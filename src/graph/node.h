@@ -3,8 +3,8 @@
 
 #include "graph/builder.h"
 #include "graph/ledger.h"
-#include "graph/range.h"
 #include "graph/table.h"
+#include "math/range.h"
 
 typedef union Word {
     Symbol symbol;

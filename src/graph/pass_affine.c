@@ -1,10 +1,13 @@
 #include "graph/form.h"
 #include "graph/passes.h"
 
+#include <string.h>
+
 /* Work counts the rows and atoms that expanding a row visits. Limits on it keep the pass linear. */
 enum {
     WORK_IF_SHARED = 4, /* in a node whose rows have many readers */
     WORK_IF_PRIVATE = 32,
+    LONG_NODE = 1024,
     SHORT_FORM = 32, /* longer ones are not searched for repeated atoms */
 };
 
@@ -13,6 +16,7 @@ typedef struct Collapse {
     Order order;
     RowCounts uses;
     RowCounts work; /* 0 unless the row is expanded in place wherever it is read */
+    bool *settled;  /* by node */
     Renaming renaming;
     WordTable keys;
     Form pending, form;
@@ -63,6 +67,35 @@ static void measure_work(Collapse *collapse, const Run *run, bool shared) {
         }
         if (work <= (shared ? WORK_IF_SHARED : WORK_IF_PRIVATE) || (uses == 1 && !shared))
             collapse->work.nodes[node->id][row] = work > WORK_IF_PRIVATE ? WORK_IF_PRIVATE : (uint32_t)work;
+    }
+}
+
+static bool absorbs_nothing(const Collapse *collapse, const Node *node) {
+    EACH_SYMBOL_COLUMN(column, node)
+        for (size_t row = 0; row < (column_is_uniform(column) ? 1 : node->rows); row++)
+            if (*row_count(&collapse->work, column_at(column, row).symbol))
+                return false;
+    return true;
+}
+
+/* A long linear node that one column reads whole and in order would only be copied, and its data with it. */
+static void settle_source(Collapse *collapse, const Node *reader, const Column *column) {
+    const Node *node = collapse->graph->nodes.items[column_source(column, reader->rows)];
+    bool settled = node->type.kind == NODE_LINEAR && node->rows == reader->rows && column->stride == 1 &&
+                   absorbs_nothing(collapse, node);
+    for (size_t row = 0; settled && row < node->rows; row++)
+        settled = collapse->uses.nodes[node->id][row] == 1 && row_is_live(&collapse->uses, reader, row);
+    if (settled)
+        memset(collapse->work.nodes[node->id], 0, node->rows * sizeof(uint32_t));
+    collapse->settled[node->id] |= settled;
+}
+
+static void find_settled_nodes(Collapse *collapse) {
+    for (size_t id = 0; id < collapse->uses.count; id++) {
+        const Node *reader = collapse->graph->nodes.items[id];
+        if (reader->rows >= LONG_NODE && reader->type.kind == NODE_APPLY && !node_is_affine(reader))
+            EACH_SYMBOL_COLUMN(column, reader)
+                settle_source(collapse, reader, column);
     }
 }
 
@@ -122,7 +155,8 @@ static void replace_run(Collapse *collapse, const Run *run) {
 }
 
 void pass_collapse_affine(Graph *graph) {
-    Collapse collapse = {graph, order_new(graph), .work = row_counts_new(graph)};
+    Collapse collapse = {graph, order_new(graph), .work = row_counts_new(graph),
+                         .settled = NEW(bool, graph->nodes.count)};
     const Run *runs = collapse.order.runs.items;
     size_t run_count = collapse.order.runs.count;
     for (size_t index = run_count; index-- > 0;)
@@ -133,14 +167,17 @@ void pass_collapse_affine(Graph *graph) {
     for (size_t index = 0; index < run_count; index++)
         if (node_is_affine(runs[index].node))
             measure_work(&collapse, &runs[index], shared[runs[index].node->id]);
+    find_settled_nodes(&collapse);
     for (size_t index = 0; index < run_count; index++)
-        replace_run(&collapse, &runs[index]);
+        if (!collapse.settled[runs[index].node->id])
+            replace_run(&collapse, &runs[index]);
     for (size_t index = 0; index < graph->outputs.count; index++) {
         Symbol output = graph->outputs.items[index].symbol;
         replace_operand(&collapse, output, symbol_node(output));
     }
     renaming_finish(&collapse.renaming, graph);
     free(shared);
+    free(collapse.settled);
     order_free(&collapse.order);
     row_counts_free(&collapse.uses);
     row_counts_free(&collapse.work);

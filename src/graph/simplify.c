@@ -1,5 +1,6 @@
 /* Rewrites of single operations. None turns a NaN into a number that plain arithmetic would not. */
 #include "graph/building.h"
+#include "math/logarithm.h"
 
 static bool is_number(Real real, double number) {
     return !real.symbol && real.number == number;
@@ -10,9 +11,8 @@ static bool found(Real *result, Real equal) {
     return true;
 }
 
-/* Whether `real` is a row of `operation`, whose operands are then read. */
-static bool match(const Graph *graph, Real real, Operation operation, Real *operands) {
-    const Node *node = graph_source(graph, real.symbol);
+static bool match(Algebra *algebra, Real real, Operation operation, Real *operands) {
+    const Node *node = graph_source(algebra_graph(algebra), real.symbol);
     if (!node_applies(node, operation))
         return false;
     for (size_t index = 0; index < node->type.width; index++)
@@ -22,24 +22,7 @@ static bool match(const Graph *graph, Real real, Operation operation, Real *oper
 
 static bool is_truth(const Graph *graph, Real real) {
     const Node *node = graph_source(graph, real.symbol);
-    return node->type.kind == NODE_APPLY && node->type.operation >= OP_LESS && node->type.operation <= OP_OR;
-}
-
-static bool simplify_log1m(Graph *graph, Real operand, Real *result) {
-    Algebra *algebra = &graph->algebra;
-    Real inner[OPERAND_LIMIT] = {0};
-    return match(graph, operand, OP_INV_LOGIT, inner) &&
-           found(result, REAL(algebra, LOG_INV_LOGIT, REAL(algebra, NEGATE, inner[0])));
-}
-
-static bool simplify_log(Graph *graph, Real operand, Real *result) {
-    Real inner[OPERAND_LIMIT] = {0};
-    if (match(graph, operand, OP_EXP, inner))
-        return found(result, inner[0]);
-    if (match(graph, operand, OP_INV_LOGIT, inner))
-        return found(result, REAL(&graph->algebra, LOG_INV_LOGIT, inner[0]));
-    return match(graph, operand, OP_SUBTRACT, inner) && is_number(inner[0], 1) &&
-           simplify_log1m(graph, inner[1], result);
+    return node->type.kind == NODE_APPLY && operation_gives_truth(node->type.operation);
 }
 
 static bool simplify_power(Algebra *algebra, Real base, Real exponent, Real *result) {
@@ -54,9 +37,9 @@ static bool simplify_power(Algebra *algebra, Real base, Real exponent, Real *res
     return is_number(exponent, 2) && found(result, REAL(algebra, SQUARE, base));
 }
 
-static bool simplify_square(const Graph *graph, Real operand, Real *result) {
+static bool simplify_square(Graph *graph, Real operand, Real *result) {
     Real inner[OPERAND_LIMIT] = {0};
-    return match(graph, operand, OP_SQRT, inner) && graph_range(graph, inner[0]).low >= 0 &&
+    return match(&graph->algebra, operand, OP_SQRT, inner) && graph_range(graph, inner[0]).low >= 0 &&
            found(result, inner[0]);
 }
 
@@ -81,9 +64,8 @@ static bool simplify_logic(const Graph *graph, const Real *operands, bool decisi
 bool simplify_operation(Graph *graph, Operation operation, const Real *operands, Real *result) {
     switch (operation) {
     case OP_LOG:
-        return simplify_log(graph, operands[0], result);
     case OP_LOG1M:
-        return simplify_log1m(graph, operands[0], result);
+        return logarithm_simplify(&graph->algebra, match, operation, operands[0], result);
     case OP_POWER:
         return simplify_power(&graph->algebra, operands[0], operands[1], result);
     case OP_SQUARE:

@@ -1,5 +1,7 @@
 #include "graph/stage.h"
 
+#include <math.h>
+
 bool stage_is_wall(Algebra *algebra, const Site *site, Real log_prob) {
     return log_prob.symbol && (site->distribution ? distribution_support_moves(algebra, site->distribution)
                                                   : site->kind == SITE_CONDITION);
@@ -50,6 +52,34 @@ static bool stage_handle(Handler *self, const Site *site, Value *reply, Error *e
 
 Stage stage_handler(Graph *graph, Centring *centring) {
     return (Stage){.handler = {stage_handle}, .graph = graph, .centring = centring};
+}
+
+/* Rows that are ruled out are left to the walker, which says why. An end that the data give is no wall. */
+static bool stage_slab_handle(Handler *self, const Site *site, Value *reply, Error *error) {
+    (void)reply;
+    Stage *stage = CONTAINER_OF(self, Stage, slab_handler);
+    Slab *slab = &stage->slabs.slab;
+    Real log_prob = {0};
+    if (!site_log_prob(&slab->algebra, site, site->value, &log_prob, error))
+        return false;
+    if (!isfinite(log_prob.number))
+        slab_refuse(slab);
+    if (!stage->wall && site->distribution && !slab_knows(slab, log_prob)) {
+        Ends ends = distribution_ends(&slab->algebra, site->distribution);
+        if (!slab_knows(slab, ends.lower) || !slab_knows(slab, ends.upper))
+            stage->wall = site->node;
+    }
+    slab_add_term(slab, log_prob);
+    return true;
+}
+
+static void add_slab_term(Slab *slab, Real term) {
+    graph_add_term(CONTAINER_OF(slab, Stage, slabs.slab)->graph, term);
+}
+
+void stage_open_slabs(Stage *stage, World *world) {
+    stage->slab_handler = (Handler){stage_slab_handle};
+    slabs_open(&stage->slabs, world, &stage->slab_handler, add_slab_term);
 }
 
 static Value pin(Graph *graph, Value value) {

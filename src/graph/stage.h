@@ -12,10 +12,14 @@ typedef struct Stage {
     Handler *pins;
     size_t choice_count;
     const Node *wall; /* the first site for which stage_is_wall holds */
+    Handler slab_handler;
+    Slabs slabs;
 } Stage;
 
 /* The graph's inputs are the unconstrained coordinates of the choices, in the order of the run. */
 Stage stage_handler(Graph *graph, Centring *centring);
+/* Lets the world's long loops be staged on the stage's slabs. The caller closes them. */
+void stage_open_slabs(Stage *stage, World *world);
 /* The graph's inputs are the scalars of the continuous choices as they are written, pinned to the values that
    `pins` gives. Any program can be staged in this way. */
 Stage stage_pinned_handler(Graph *graph, Handler *pins);

@@ -4,12 +4,6 @@
 #include "graph/routine.h"
 #include "math/lanes_sum.h"
 
-/* Row r of a stream is `numbers[r & mask]`, so a mask of 0 repeats one vector. */
-typedef struct Stream {
-    const double *numbers;
-    size_t mask;
-} Stream;
-
 #define EACH_VECTOR(row, part, rows)                                                                         \
     for (size_t start_ = 0; start_ < (rows); start_ += SUM_WIDTH)                                            \
     _Pragma("GCC unroll 8") for (size_t part = 0, row = start_; (part) < SUM_PARTS;                          \

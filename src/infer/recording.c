@@ -39,7 +39,13 @@ static bool record_graph(Recording *recording, Error *error) {
     session_open(&recording->session, recording->problem, graph_algebra(recording->graph));
     Stage stage = stage_handler(recording->graph, &recording->centring);
     graph_algebra(recording->graph)->omits_jacobians = recording->problem->omits_jacobians;
+    /* The sites on a slab pass by the handlers that look addresses up. */
+    Session *session = &recording->session;
+    if (!session->forced.choices && !session->given.choices && !session->observed.choices)
+        stage_open_slabs(&stage, &session->world);
     bool done = walk(recording, &stage.handler, error);
+    recording->slabbed_rows = stage.slabs.row_count;
+    slabs_close(&stage.slabs, &session->world);
     recording->choice_count = stage.choice_count;
     recording->wall = stage.wall;
     return done;
@@ -51,7 +57,7 @@ Recording *recording_new(const Problem *problem, RecordingForm form, Error *erro
     if (form == RECORD_GRAPH ? record_graph(recording, error)
                              : record_network(recording, form == RECORD_NETWORK, error))
         return recording;
-    bool too_large = recording->network && recording->network->gave_up;
+    bool too_large = recording->network && algebra_is_full(&recording->network->circuit.algebra);
     recording_free(recording);
     recording = too_large ? recording_new(problem, RECORD_GRAPH, error) : NULL;
     return too_large && !recording && error->kind == ERROR_UNSTAGEABLE

@@ -12,6 +12,7 @@ typedef struct Recording {
     Graph *graph;
     Recorder recorded; /* its values are symbols or constants */
     size_t choice_count;
+    size_t slabbed_rows; /* iterations and observations that were walked many at a time */
     const Node *wall;
     bool has_split;
 } Recording;

@@ -1,6 +1,6 @@
 /* One statement's array of sites, an axis at a time. An axis comes from an index that is an array, from the
    observed array, or from a batch of distributions. */
-#include "interp/machine.h"
+#include "interp/slabs.h"
 
 enum { SHAPE, DATUM, DISTRIBUTION, ELEMENT, ITEMS, AXIS_VALUES }; /* an axis's values on the stack */
 
@@ -40,7 +40,9 @@ bool sites_begin(Walker *walker, const Node *node, const Address *address, size_
     const Value *key = NULL;
     for (; (key = find_key(walker, key_index)) && key->type && key->type != VALUE_ARRAY; key_index++) {
         Value bare = NO_VALUE;
-        if (!index_to_key(walker->world, *key, &bare, error))
+        if (value_is_column(*key) && slab_knows(&walker->world->slabs->slab, value_to_real(*key)))
+            bare = *key;
+        else if (!index_to_key(walker->world, *key, &bare, error))
             return false;
         address = address_key(&walker->world->addresses, address, bare);
     }

@@ -1,5 +1,5 @@
 /* Functions that make and rearrange arrays. */
-#include "interp/builtins.h"
+#include "interp/slabs.h"
 
 enum { SYMBOLIC_SORT_LIMIT = 200 }; /* its network is quadratic */
 
@@ -196,13 +196,13 @@ bool builtin_keyed(const Invocation *call, Value *result, Error *error) {
 }
 
 static bool scalar_is_missing(const Elementwise *self, const Value *scalars, Value *result, Error *error) {
-    (void)self;
-    (void)error;
+    if (value_is_unread_field(scalars[0]))
+        return slabs_refuse(self->world, error);
     *result = value_flagged(value_boolean(scalars[0].type == VALUE_MISSING), scalars[0].flags & FROM_PICKING);
     return true;
 }
 
 bool builtin_is_missing(const Invocation *call, Value *result, Error *error) {
-    return elementwise_apply(&(Elementwise){call->world, scalar_is_missing, 0, 1}, call->arguments, result,
-                             error);
+    return elementwise_apply(&(Elementwise){call->world, scalar_is_missing, .count = 1}, call->arguments,
+                             result, error);
 }

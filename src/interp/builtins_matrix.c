@@ -1,5 +1,5 @@
 /* `@`, and the functions of matrices. */
-#include "interp/builtins.h"
+#include "interp/slabs.h"
 
 static const double SYMMETRY_TOLERANCE = 1e-8;
 
@@ -42,7 +42,8 @@ static bool multiply_vector(const World *world, Value left, Value right, const R
     bool read = true;
     for (size_t position = 0; read && position < array_length(products); position++) {
         unsigned flags = vector->flags;
-        read = read_row(world, is_matrix ? array_item(left, position) : left, right, row, &flags, error);
+        read = world_has_room(world, error) &&
+               read_row(world, is_matrix ? array_item(left, position) : left, right, row, &flags, error);
         Real product = read ? real_dot(world->algebra, row, vector->items, vector->rows) : real_number(0);
         products.array->items[position] = value_flagged(value_from_real(product, VALUE_REAL), flags);
     }
@@ -84,9 +85,13 @@ bool operator_product(const World *world, Value left, Value right, Value *result
         fail_shapes("`@`", left, right, error);
         return error_hint(error, "`@` multiplies vectors and matrices; scale with `*`");
     }
+    if (defer_product(world, left, right, result))
+        return true;
     bool by_matrix = value_rank(right) > 1;
+    if (by_matrix && world->algebra && value_holds_symbol(left)) /* known before its operands are copied */
+        world->algebra->size += array_length(array_item(right, 0));
     Reals reals;
-    if (!value_expect_reals(world, right, by_matrix ? 2 : 1, &reals, error))
+    if (!world_has_room(world, error) || !value_expect_reals(world, right, by_matrix ? 2 : 1, &reals, error))
         return false;
     bool done = (by_matrix ? multiply_matrix : multiply_vector)(world, left, right, &reals, result, error);
     free(reals.items);
@@ -150,6 +155,8 @@ bool builtin_transpose(const Invocation *call, Value *result, Error *error) {
         *result = value_retain(matrix);
         return true;
     }
+    if (defer_transpose(call->world, matrix, result))
+        return true;
     Value first = array_item(matrix, 0);
     Value swapped = array_like(first);
     for (size_t column = 0; column < array_length(first); column++)

@@ -28,7 +28,7 @@ static bool scalar_function(const Elementwise *self, const Value *scalars, Value
 static bool apply_scalar(const Invocation *call, Operation operation, const Value *operands, Value *result,
                          Error *error) {
     Elementwise function = {call->world, scalar_function, (int)operation,
-                            (size_t)operation_operand_count(operation)};
+                            (size_t)operation_operand_count(operation), true};
     return elementwise_apply(&function, operands, result, error);
 }
 

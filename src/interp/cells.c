@@ -28,11 +28,12 @@ void cells_refresh(const Walker *walker, Value *value) {
     }
     size_t count = 0;
     collection_items(*value, &count);
-    if (value_is_packed(*value) && value->array->first_cell)
+    bool is_read = value->type == VALUE_ARRAY && value->array->read;
+    if (is_read && array_length(*value) && (value_rank(*value) > 1 || array_item(*value, 0).cell))
         count = array_length(*value);
     for (size_t position = 0; position < count; position++) {
-        Value old = value_is_packed(*value) ? packed_read(value->array, position)
-                                            : collection_items(*value, &count)[position];
+        Value old = is_read && value->array->read ? value->array->read(value->array, position)
+                                                  : collection_items(*value, &count)[position];
         Value item = value_retain(old);
         cells_refresh(walker, &item);
         if (value_identical(item, old) && item.flags == old.flags) {
@@ -96,16 +97,21 @@ static void warn_twice(World *world, const Node *node, uint32_t cell) {
     VECTOR_PUSH(world->warnings, warning);
 }
 
+bool cells_mark(Walker *walker, uint32_t cell) {
+    if (!cell)
+        return true;
+    Value *word = map_entry(&walker->observed_cells, cell / CELLS_IN_A_WORD);
+    uint64_t before = (uint64_t)word->integer, bit = (uint64_t)1 << cell % CELLS_IN_A_WORD;
+    *word = value_integer((int64_t)(before | bit));
+    return !(before & bit);
+}
+
 void cells_mark_observed(Walker *walker, const Node *node, Value datum) {
     if (datum.type == VALUE_ARRAY) {
         for (size_t position = 0; position < array_length(datum); position++)
             cells_mark_observed(walker, node, array_item(datum, position));
-    } else if (datum.cell) {
-        Value *word = map_entry(&walker->observed_cells, datum.cell / CELLS_IN_A_WORD);
-        uint64_t bit = (uint64_t)1 << datum.cell % CELLS_IN_A_WORD;
-        if ((uint64_t)word->integer & bit)
-            warn_twice(walker->world, node, datum.cell);
-        *word = value_integer((int64_t)((uint64_t)word->integer | bit));
+    } else if (!cells_mark(walker, datum.cell)) {
+        warn_twice(walker->world, node, datum.cell);
     }
 }
 

@@ -1,8 +1,7 @@
 /* Branches and loops. */
-#include "interp/machine.h"
+#include "interp/slabs.h"
 
 enum { LOOP_START, LOOP_OPEN, LOOP_NEXT, LOOP_TEST, LOOP_BODY_DONE };
-enum { COLLECTION, ITEMS, ITEM_COUNT }; /* a loop's values on the stack */
 
 /* Whatever these statements defined, a random choice decided that it was. */
 static void flag_definitions(Value *slots, const Node *node) {
@@ -50,6 +49,11 @@ static bool pop_truth(Walker *walker, Task *task, const Node *condition, Real *t
     bool read = cells_consume(walker, &value, error) && value_to_truth(walker->world, value, truth, error);
     note_picking(walker, task, value.flags);
     value_release(value);
+    if (read && (walker->is_on_slab || slab_owns(*truth))) {
+        Slab *slab = &walker->world->slabs->slab;
+        *truth = real_number(slab_decide(slab, *truth));
+        read = !slab->refused || slabs_refuse(walker->world, error);
+    }
     return read || error_locate(error, condition->span);
 }
 
@@ -129,7 +133,9 @@ static size_t collection_length(Value collection) {
 }
 
 Value loop_key(const Frame *frame, const Task *task) {
-    Value collection = frame_stack(frame)[task->base + COLLECTION];
+    if (task->on_slab)
+        return frame_stack(frame)[task->base + LOOP_ITEMS];
+    Value collection = frame_stack(frame)[task->base + LOOP_COLLECTION];
     return collection.type == VALUE_ARRAY ? array_loop_key(collection, task->position)
                                           : value_integer(task->position);
 }
@@ -143,7 +149,7 @@ void collect_items(Value array, Value items) {
 static bool open_loop(Walker *walker, Task *task, Error *error) {
     const Node *node = task->node;
     Frame *frame = walker_frame(walker);
-    Value collection = task_values(walker, task)[COLLECTION];
+    Value collection = task_values(walker, task)[LOOP_COLLECTION];
     if (node->kind != NODE_WHILE && collection.type != VALUE_ARRAY && collection.type != VALUE_TABLE) {
         error_set(error, node->children[0]->span, "cannot loop over %s", value_describe(collection).text);
         return error_hint(error, "loop over an array, a table, or a range such as `0..n`");
@@ -188,8 +194,11 @@ static const Node *loop_test(const Node *node) {
 static bool begin_iteration(Walker *walker, Task *task, Error *error) {
     const Node *node = task->node;
     Frame *frame = walker_frame(walker);
-    Value collection = task_values(walker, task)[COLLECTION];
+    Value collection = task_values(walker, task)[LOOP_COLLECTION];
     if (node->kind != NODE_WHILE) {
+        if (walker->world->slabs && node->kind != NODE_COMPREHENSION &&
+            !slabs_advance_loop(walker, task, collection_length(collection), error))
+            return false;
         if (task->position == collection_length(collection))
             return close_loop(walker, task, error);
         Value item = collection.type == VALUE_TABLE ? table_row(collection, task->position)
@@ -233,6 +242,10 @@ static bool test_iteration(Walker *walker, Task *task, Error *error) {
 
 bool step_loop(Walker *walker, Task *task, Error *error) {
     const Node *node = task->node;
+    if (task->on_slab) { /* the fork that tried it has done its work */
+        value_replace(&walker->frame, NO_VALUE);
+        return true;
+    }
     switch (task->state) {
     case LOOP_START:
         task->state = LOOP_OPEN;
@@ -249,7 +262,7 @@ bool step_loop(Walker *walker, Task *task, Error *error) {
     default:
         if (node->kind == NODE_COMPREHENSION) {
             Value *values = task_values(walker, task);
-            *map_entry(&values[ITEMS], (uint64_t)values[ITEM_COUNT].integer++) = stack_pop(walker);
+            *map_entry(&values[LOOP_ITEMS], (uint64_t)values[LOOP_ITEM_COUNT].integer++) = stack_pop(walker);
         }
         return next_iteration(walker, task, error);
     }

@@ -1,5 +1,5 @@
 /* `x[i]`, gathers, filters and fields. */
-#include "interp/machine.h"
+#include "interp/slabs.h"
 
 #include <string.h>
 
@@ -163,6 +163,8 @@ static Real symbolic_position(Algebra *algebra, Value array, Value index) {
 static bool index_by_symbol(const Indexing *indexing, Value base, Value index, const Value *rest,
                             size_t rest_count, Value *result) {
     World *world = indexing->walker->world;
+    if (value_is_column(index)) /* within a list of indices */
+        return slabs_refuse(world, indexing->error);
     Value array = value_retain(base);
     Value options = NO_VALUE;
     bool done = family_settle(indexing->walker, &array, indexing->error) && array_length(array) &&
@@ -231,6 +233,9 @@ static bool index_record(const Indexing *indexing, Value base, const Value *indi
 static bool index_from(const Indexing *indexing, Value base, const Value *indices, size_t count,
                        Value *result) {
     for (; count; indices++, count--) {
+        if (value_is_column(indices[0]))
+            return slabs_index(indexing->walker, indexing->node, base, indices, count, result,
+                               indexing->error);
         if (base.type == VALUE_TABLE || (base.type == VALUE_RECORD && indices[0].type == VALUE_TEXT))
             return index_record(indexing, base, indices, count, result);
         if (base.type != VALUE_ARRAY && base.type != VALUE_FAMILY) {
@@ -284,7 +289,7 @@ bool value_field(const World *world, Value base, const Text *name, Value *result
         return fail_no_fields(base, name, error);
     *result = value_retain(dataset_find_field(world->dataset, base, name));
     if (result->type)
-        return true;
+        return !world->slabs || slabs_read_field(world, result, error);
     Suggestion suggestion = {.word = name->bytes};
     Buffer names = {0};
     for (size_t field = 0; field < record_count(base); field++) {

@@ -3,6 +3,7 @@
 
 #include "data/data.h"
 #include "dist/dist.h"
+#include "math/slab.h"
 #include "syntax/syntax.h"
 
 #include <stdatomic.h>
@@ -41,8 +42,9 @@ typedef struct World {
     AddressBook addresses;
     Dataset *dataset; /* the model's, and the defaults of its `data` statements */
     Warnings warnings;
-    Value texts;      /* by id, those that a symbol may stand for */
-    bool keeps_scope; /* a walk that has ended can still be inspected */
+    Value texts;         /* by id, those that a symbol may stand for */
+    struct Slabs *slabs; /* NULL unless a large model is being staged */
+    bool keeps_scope;    /* a walk that has ended can still be inspected */
 } World;
 
 void world_open(World *world, const Model *model, Algebra *algebra);
@@ -79,6 +81,7 @@ typedef struct Walker {
     World *world;
     Value frame;
     Value visited;        /* address id to the node that took it */
+    Value slab_addresses; /* those that were taken on slabs */
     Value observed_cells; /* a bit a cell */
     Value replaced_cells; /* cell to the value of its site, where that is not the datum */
     Value result;
@@ -87,6 +90,7 @@ typedef struct Walker {
     struct Split *split;
     uint32_t steps, sites, open_returns;
     bool has_split;
+    bool is_on_slab;
     bool is_recording; /* it runs one function for another walker */
 } Walker;
 
@@ -122,5 +126,29 @@ typedef struct Handler {
 /* Runs to the end. */
 bool walker_run(Walker *walker, Handler *handler, Error *error);
 
+typedef struct Taking {
+    Value collection, positions, taken;
+} Taking;
+
+/* Lets a world's walks take long loops and arrays many rows at a time; see interp/slabs.h. */
+typedef struct Slabs {
+    Slab slab;
+    Handler *handler; /* of the observations and factors on the slab, which pass by the walk's own */
+    TermAdder *add_term;
+    size_t row_count;              /* done so far */
+    Value positions;               /* of the slab's rows in their loop or array */
+    VECTOR(const Value *) sources; /* by column: the values that it was made from, or NULL */
+    VECTOR(Taking) takings;
+} Slabs;
+
+/* The world has the algebra that the slabs are written to. Neither may move until they are closed. */
+void slabs_open(Slabs *slabs, World *world, Handler *handler, TermAdder *add_term);
+void slabs_close(Slabs *slabs, World *world);
+
 /* Sets an ERROR_UNSTAGEABLE with no place, and returns false. */
 bool error_unstageable(Error *error, const char *reason);
+
+/* False if the algebra wants no more operations, so that a long array is not worked through in vain. */
+static inline bool world_has_room(const World *world, Error *error) {
+    return !algebra_is_full(world->algebra) || error_unstageable(error, "the model is too large to record");
+}

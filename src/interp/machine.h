@@ -25,6 +25,7 @@ typedef struct Task {
     uint8_t kind;
     uint8_t outer_control;
     bool looping : 1, picked : 1, split : 1;
+    bool on_slab : 1;  /* of a loop: this is one iteration for all the rows of a slab */
     uint8_t key_index; /* of an axis: how many of the statement's keys are in its address */
 } Task;
 
@@ -137,6 +138,8 @@ bool evaluate_direct(Walker *walker, const Node *node, Value *value, Error *erro
 bool evaluate_apply(Walker *walker, const Node *node, Value *operands, Value *value, Error *error);
 
 /* control.c */
+/* A loop's values on the stack. The last two are a comprehension's; other loops lend them to slabs. */
+enum { LOOP_COLLECTION, LOOP_ITEMS, LOOP_ITEM_COUNT };
 bool step_branch(Walker *walker, Task *task, Error *error);
 bool step_loop(Walker *walker, Task *task, Error *error);
 /* The key of the iteration that a loop's task is in. */
@@ -199,6 +202,7 @@ bool sites_begin(Walker *walker, const Node *node, const Address *address, size_
                  Value distribution, Error *error);
 bool site_begin(Walker *walker, const Node *node, const Address *address, Value value, Value distribution,
                 Error *error);
+bool site_claim_address(Walker *walker, const Node *node, const Address *address, Error *error);
 bool error_too_many_sites(Error *error);
 bool step_axis(Walker *walker, Task *task, Error *error);
 Site site_describe(const Walker *walker, const Task *task);
@@ -219,6 +223,8 @@ static inline bool cells_consume_all(const Walker *walker, Value *values, size_t
     return true;
 }
 void cells_replace(Walker *walker, Value datum, Value value);
+/* False if the cell was observed before. 0 is no cell. */
+bool cells_mark(Walker *walker, uint32_t cell);
 void cells_mark_observed(Walker *walker, const Node *node, Value datum);
 
 /* split.c: while staging, a branch on a symbol runs both arms, each under a guard, and merges them. */

@@ -1,4 +1,4 @@
-#include "interp/operators.h"
+#include "interp/slabs.h"
 
 static bool check_ranks(Value left, Value right, Error *error) {
     if (!array_check_pairing(left, right, error))
@@ -20,13 +20,16 @@ bool elementwise_apply(const Elementwise *function, const Value *operands, Value
         return function->apply(function, operands, result, error);
     if (left_spreads && right_spreads && !check_ranks(operands[0], operands[1], error))
         return false;
+    if (function->is_total && defer_elementwise(function, operands, result))
+        return true;
     Value shape = operands[!left_spreads];
     Value array = value_flagged(array_like(shape), shape.flags & FROM_PICKING);
     Value scalars[] = {operands[0], operands[function->count - 1]};
     for (size_t position = 0; position < array_length(shape); position++) {
         size_t paired = position;
-        bool applied = !right_spreads || !array_is_keyed(shape) ||
-                       array_pair(shape, position, operands[1], &paired, error);
+        bool applied = world_has_room(function->world, error) &&
+                       (!right_spreads || !array_is_keyed(shape) ||
+                        array_pair(shape, position, operands[1], &paired, error));
         if (left_spreads)
             scalars[0] = array_item(operands[0], position);
         if (applied && right_spreads)
@@ -194,7 +197,8 @@ static bool logic(const Elementwise *self, const Value *scalars, Value *result, 
 
 bool operator_logical(const World *world, Operation operation, const Value *operands, Value *result,
                       Error *error) {
-    return elementwise_apply(&(Elementwise){world, logic, (int)operation, 2}, operands, result, error);
+    return elementwise_apply(&(Elementwise){world, logic, (int)operation, .count = 2}, operands, result,
+                             error);
 }
 
 static bool make_range(const World *world, bool inclusive, const Value *operands, Value *result,
@@ -214,13 +218,13 @@ static bool make_range(const World *world, bool inclusive, const Value *operands
 
 bool operator_apply(const World *world, Operator operation, const Value *operands, Value *result,
                     Error *error) {
-    Elementwise function = {world, arithmetic, (int)operation, 2};
+    Elementwise function = {world, arithmetic, (int)operation, 2, operation != OPERATOR_FLOOR_DIVIDE};
     switch (operation) {
     case OPERATOR_NEGATE:
         function.code = OPERATOR_MULTIPLY;
         return elementwise_apply(&function, (Value[]){value_integer(-1), operands[0]}, result, error);
     case OPERATOR_NOT:
-        return elementwise_apply(&(Elementwise){world, logic, OP_NOT, 1}, operands, result, error);
+        return elementwise_apply(&(Elementwise){world, logic, OP_NOT, .count = 1}, operands, result, error);
     case OPERATOR_PRODUCT:
         return operator_product(world, operands[0], operands[1], result, error);
     case OPERATOR_RANGE:

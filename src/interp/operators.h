@@ -16,6 +16,7 @@ typedef struct Elementwise {
     bool (*apply)(const struct Elementwise *self, const Value *scalars, Value *result, Error *error);
     int code;
     size_t count;
+    bool is_total; /* it cannot fail on numbers of which one is a symbol */
 } Elementwise;
 
 /* A scalar pairs with anything, and arrays pair by key or position. */

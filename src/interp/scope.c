@@ -8,6 +8,7 @@ static const Address *add_loop_keys(AddressBook *book, const Address *address, c
             continue;
         Value key = loop_key(frame, task);
         bool usable = key.type == VALUE_TEXT || (value_is_number(key) && key.type != VALUE_SYMBOL);
+        usable |= task->on_slab;
         address = address_key(book, address, usable ? key : value_integer(task->position));
     }
     return address;

@@ -1,5 +1,5 @@
 /* A single site: the checks that hold under every handler, and taking the handler's answer. */
-#include "interp/machine.h"
+#include "interp/slabs.h"
 
 #include <string.h>
 
@@ -21,15 +21,16 @@ static const char *hint_for_repeat(const Node *node, const Node *first) {
            "`levels(codes)`";
 }
 
-static bool claim_address(Walker *walker, const Node *node, const Address *address, Error *error) {
+bool site_claim_address(Walker *walker, const Node *node, const Address *address, Error *error) {
     if (++walker->sites > SITE_LIMIT)
         return error_too_many_sites(error);
     Value *owner = map_entry(&walker->visited, address->id);
-    if (!owner->type) {
+    Value earlier = owner->type || !walker->slab_addresses.type ? *owner : slabs_owner(walker, address);
+    if (!earlier.type) {
         *owner = value_integer(node->id);
         return true;
     }
-    const Node *first = walker->world->model->program->nodes.items[owner->integer];
+    const Node *first = walker->world->model->program->nodes.items[earlier.integer];
     error_set(error, NO_SPAN, "the address `%s` is used twice in one run", address_brief(address).text);
     error->related = first->span;
     error->note = first == node ? "this same statement used it before" : "it was first used here";
@@ -100,7 +101,9 @@ static bool check_datum(Walker *walker, const Node *node, const Address *address
 
 bool site_begin(Walker *walker, const Node *node, const Address *address, Value value, Value distribution,
                 Error *error) {
-    if (!claim_address(walker, node, address, error))
+    if (walker->is_on_slab)
+        return slabs_site(walker, node, address, value, distribution, error);
+    if (!site_claim_address(walker, node, address, error))
         return false;
     Task *task = task_begin(walker, TASK_SITE, node, 0);
     task->address = address;

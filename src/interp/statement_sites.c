@@ -1,7 +1,7 @@
 /* `sample`, `observe`, `factor` and `condition`, up to the point where their sites begin. Each leaves on its
    part of the stack the keys that its sites add to the address: a scalar as it is, an array as an axis, and
    no value for an axis that brings its own keys. */
-#include "interp/machine.h"
+#include "interp/slabs.h"
 
 #define SITES_DONE UINT32_MAX
 
@@ -164,6 +164,21 @@ static size_t keep_slices(Value *keys, size_t count) {
     return kept;
 }
 
+/* The distribution has not been evaluated yet. Items that slabs leave undone are walked as usual. */
+static bool observe_on_slabs(Walker *walker, const Node *node, const Address *address, Value *operands,
+                             Error *error) {
+    size_t done = 0;
+    if (!slabs_observe(walker, node, address, operands[0], &done, error))
+        return false;
+    if (done && done == array_length(operands[0]))
+        return true;
+    if (!evaluate_direct(walker, node->children[1], &operands[1], error) ||
+        !sites_begin(walker, node, address, 1, operands[0], operands[1], error))
+        return false;
+    frame_task(walker_frame(walker))->position += (uint32_t)done;
+    return true;
+}
+
 bool step_observe(Walker *walker, Task *task, Error *error) {
     const Node *node = task->node;
     const Node *path = node->children[0];
@@ -174,12 +189,15 @@ bool step_observe(Walker *walker, Task *task, Error *error) {
     size_t count = observe_operand_count(path);
     if (task->state < count)
         return schedule_path_operand(walker, path, task->state++, error);
-    if (task->state++ == count)
+    bool on_slabs = task->state == count && slabs_may_observe(walker, node);
+    if (on_slabs)
+        stack_push(walker, NO_VALUE);
+    else if (task->state++ == count)
         return walker_schedule(walker, node->children[1], error);
     Value *operands = task_values(walker, task);
     size_t key_count = 0;
     const Text *name = NULL;
-    if (!check_distribution(node, operands[count], error) ||
+    if ((!on_slabs && !check_distribution(node, operands[count], error)) ||
         !follow_path(walker, path, operands, &key_count, &name, error) ||
         !family_settle(walker, operands, error))
         return false;
@@ -187,7 +205,8 @@ bool step_observe(Walker *walker, Task *task, Error *error) {
     task->position = (uint32_t)(node->named ? keep_slices(operands + 1, key_count) : key_count) + 1;
     const Address *address =
         scope_address(walker, node->named ? node->name : name, last_keying_loop(walker, task));
-    return sites_begin(walker, node, address, 1, operands[0], operands[count], error);
+    return on_slabs ? observe_on_slabs(walker, node, address, operands, error)
+                    : sites_begin(walker, node, address, 1, operands[0], operands[count], error);
 }
 
 bool step_weight(Walker *walker, Task *task, Error *error) {

@@ -27,6 +27,7 @@ Walker walker_start(World *world) {
 Walker walker_fork(const Walker *walker) {
     value_retain(walker->frame);
     value_retain(walker->visited);
+    value_retain(walker->slab_addresses);
     value_retain(walker->observed_cells);
     value_retain(walker->replaced_cells);
     value_retain(walker->result);
@@ -38,6 +39,7 @@ void walker_free(Walker *walker) {
     split_free_all(walker);
     value_release(walker->frame);
     value_release(walker->visited);
+    value_release(walker->slab_addresses);
     value_release(walker->observed_cells);
     value_release(walker->replaced_cells);
     value_release(walker->result);

@@ -30,6 +30,26 @@ double operation_value(Operation operation, const double *operands) {
     return evaluate(operation, operands, unread);
 }
 
+/* Inlined for one operation, this has no dispatch in its loop. */
+LANES_INLINE void evaluate_each(Operation operation, int width, const Stream *streams, size_t count,
+                                double *results) {
+    for (size_t position = 0; position < count; position++) {
+        double operands[OPERAND_LIMIT] = {0}, unread[OPERAND_LIMIT] = {0};
+        for (int index = 0; index < width; index++)
+            operands[index] = stream_number(streams[index], position);
+        results[position] = evaluate(operation, operands, unread);
+    }
+}
+
+void operation_values(Operation operation, const Stream *operands, size_t count, double *results) {
+    if (operation == OP_MULTIPLY)
+        evaluate_each(OP_MULTIPLY, 2, operands, count, results);
+    else if (operation == OP_LESS_EQUAL)
+        evaluate_each(OP_LESS_EQUAL, 2, operands, count, results);
+    else
+        evaluate_each(operation, operation_operand_count(operation), operands, count, results);
+}
+
 double operation_partials(Operation operation, const double *operands, double *partials) {
     memset(partials, 0, sizeof *partials * (size_t)operation_operand_count(operation));
     return evaluate(operation, operands, partials);

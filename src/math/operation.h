@@ -4,6 +4,8 @@
 
 #include "math/density_operations.h"
 
+#include <stddef.h>
+
 enum { OPERAND_LIMIT = 4 };
 
 /* X(NAME, formula, operands). Truth is 1 or 0. */
@@ -56,7 +58,24 @@ double operation_value(Operation operation, const double *operands);
 /* Also fills one partial derivative for each operand. */
 double operation_partials(Operation operation, const double *operands, double *partials);
 
+/* Row r of a stream is `numbers[r & mask]`, so a mask of 0 repeats its start. */
+typedef struct Stream {
+    const double *numbers;
+    size_t mask;
+} Stream;
+
+static inline double stream_number(Stream stream, size_t row) {
+    return stream.numbers[row & stream.mask];
+}
+
+/* operation_value, `count` times. */
+void operation_values(Operation operation, const Stream *operands, size_t count, double *results);
+
 /* Whether the operation is flat almost everywhere, so that no gradient passes through it. */
 static inline int operation_is_step(Operation operation) {
     return operation >= OP_FLOOR && operation <= OP_OR;
+}
+
+static inline int operation_gives_truth(Operation operation) {
+    return operation >= OP_LESS && operation <= OP_OR;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/base.h"
-#include "math/operation.h"
+#include "math/range.h"
 
 typedef uint64_t Symbol; /* 0 is none */
 
@@ -36,11 +36,18 @@ struct Algebra {
     void (*require)(Algebra *self, Real truth);
     /* May be NULL, and selects then serve. */
     Real (*pick)(Algebra *self, Real index, const Real *options, size_t count);
-    bool fatal;           /* a requirement that fails now is an error, and not just a run without weight */
-    bool omits_jacobians; /* so that the mode over the coordinates is that of the choices as written */
-    uint32_t site;        /* the place in the program that is running */
-    Real guard;           /* the truth of the branches that lead there */
+    /* Of one of its symbols. May be NULL, unless slabs are written to it. */
+    Range (*range)(Algebra *self, Real real);
+    bool fatal;              /* a requirement that fails now is an error, and not just a run without weight */
+    bool omits_jacobians;    /* so that the mode over the coordinates is that of the choices as written */
+    size_t size, size_limit; /* in operations; past a limit other than 0, the walk is given up */
+    uint32_t site;           /* the place in the program that is running */
+    Real guard;              /* the truth of the branches that lead there */
 };
+
+static inline bool algebra_is_full(const Algebra *algebra) {
+    return algebra && algebra->size_limit && algebra->size > algebra->size_limit;
+}
 
 static inline Real real_number(double number) {
     return (Real){.number = number};

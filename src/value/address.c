@@ -33,10 +33,14 @@ static void grow_table(AddressBook *book) {
     free(old.table);
 }
 
-static const Address *intern(AddressBook *book, Address wanted, uint64_t content) {
+static Address hashed(Address address, uint64_t content) {
+    address.hash = hash_combine((address.parent ? address.parent->hash : 0) + address.type, content);
+    return address;
+}
+
+static const Address *intern(AddressBook *book, Address wanted) {
     if (2 * book->count >= book->capacity)
         grow_table(book);
-    wanted.hash = hash_combine((wanted.parent ? wanted.parent->hash : 0) + wanted.type, content);
     const Address **entry = find_entry(book, &wanted);
     if (!*entry) {
         wanted.id = (uint32_t)book->count++;
@@ -46,14 +50,23 @@ static const Address *intern(AddressBook *book, Address wanted, uint64_t content
 }
 
 const Address *address_name(AddressBook *book, const Address *parent, const Text *name) {
-    return intern(book, (Address){.parent = parent, .text = name}, name->hash);
+    return intern(book, hashed((Address){.parent = parent, .text = name}, name->hash));
 }
 
-const Address *address_key(AddressBook *book, const Address *parent, Value key) {
+static Address keyed(const Address *parent, Value key) {
     Address wanted = {.parent = parent, .integer = key.integer, .type = key.type};
     if (value_to_integer(key, &wanted.integer))
         wanted.type = VALUE_INTEGER;
-    return intern(book, wanted, key.type == VALUE_TEXT ? key.text->hash : (uint64_t)wanted.integer);
+    return hashed(wanted, key.type == VALUE_TEXT ? key.text->hash : (uint64_t)wanted.integer);
+}
+
+const Address *address_key(AddressBook *book, const Address *parent, Value key) {
+    return intern(book, keyed(parent, key));
+}
+
+const Address *address_find(const AddressBook *book, const Address *parent, Value key) {
+    Address wanted = keyed(parent, key);
+    return *find_entry(book, &wanted);
 }
 
 void address_book_free(AddressBook *book) {

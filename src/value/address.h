@@ -27,6 +27,8 @@ typedef struct AddressBook {
 const Address *address_name(AddressBook *book, const Address *parent, const Text *name);
 /* `key` is a text or a number. */
 const Address *address_key(AddressBook *book, const Address *parent, Value key);
+/* Likewise, but NULL if the book does not have it yet. `parent` is one of the book's. */
+const Address *address_find(const AddressBook *book, const Address *parent, Value key);
 void address_book_free(AddressBook *book);
 
 void address_format(Buffer *text, const Address *address);

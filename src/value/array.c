@@ -32,6 +32,10 @@ Value array_range(int64_t start, size_t length) {
     return range;
 }
 
+bool array_is_unfinished(Value array) {
+    return array.array->read && array.object->value_count > LEADING_VALUES;
+}
+
 Value array_from_reals(const Real *reals, size_t length, unsigned flags) {
     Value array = array_new(length);
     for (size_t index = 0; index < length; index++)

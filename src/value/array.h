@@ -23,7 +23,8 @@ typedef struct Array {
     };
     ArrayKind kind;
     uint32_t depth; /* see value_depth; 0 until it is asked for */
-    /* If set, this gives the items, borrowed, and `items` does not hold them. They are all numbers. */
+    /* If set, this gives the items, borrowed, and `items` does not hold them. They are all numbers, or all
+       vectors of numbers with one length. */
     Value (*read)(const struct Array *array, size_t position);
     Value keys;  /* an array of distinct integers or texts, or none if positional */
     Value order; /* positions in key order, or none if the keys are sorted */
@@ -48,6 +49,9 @@ static inline Value array_item(Value array, size_t position) {
     const Array *items = array.array;
     return value_flagged(items->read ? items->read(items, position) : items->items[position], array.flags);
 }
+
+/* Whether reading it may still set off work, so that threads cannot share it. */
+bool array_is_unfinished(Value array);
 
 static inline bool array_is_keyed(Value array) {
     return array.array->keys.type != VALUE_NONE;

@@ -59,6 +59,13 @@ void *value_copy_shared(Value *value) {
 Value value_freeze(Arena *arena, Value value) {
     if (!value_is_object(value))
         return value;
+    if (value.type == VALUE_ARRAY && array_is_unfinished(value)) {
+        Value plain = value_retain(value);
+        array_edit(&plain);
+        value = value_freeze(arena, plain);
+        value_release(plain);
+        return value;
+    }
     value.object = arena_copy(arena, value.object, 1, value_size(value));
     value.object->references = 0;
     Value *values = object_values(value.object);

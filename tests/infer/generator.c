@@ -93,11 +93,20 @@ static void expand(Buffer *source, const char *form, Random *random, unsigned de
     }
 }
 
+static void generate_rows(Buffer *source, Random *random, unsigned rows) {
+    buffer_format(source, "let n = %u\n%s", rows, PREAMBLE);
+    expand(source, "$S\n$S\n$S\npure {r: [$E for i in 0..2], above: a > b}\n", random, 0);
+}
+
 void generate_program(Buffer *source, uint64_t seed) {
     Random random = random_stream((RandomKey){.seed = seed});
     static const unsigned ROWS[] = {2, 7, 16, 41};
-    buffer_format(source, "let n = %u\n%s", ROWS[random_below(&random, COUNT_OF(ROWS))], PREAMBLE);
-    expand(source, "$S\n$S\n$S\npure {r: [$E for i in 0..2], above: a > b}\n", &random, 0);
+    generate_rows(source, &random, ROWS[random_below(&random, COUNT_OF(ROWS))]);
+}
+
+void generate_long_program(Buffer *source, uint64_t seed, unsigned rows) {
+    Random random = random_stream((RandomKey){.seed = seed});
+    generate_rows(source, &random, rows);
 }
 
 static const char FINITE_PREAMBLE[] =

@@ -4,6 +4,7 @@
 #include "base/base.h"
 
 void generate_program(Buffer *source, uint64_t seed);
+void generate_long_program(Buffer *source, uint64_t seed, unsigned rows);
 
 /* Its choices are finite, but for `m`, which the statement `parameter` defines. */
 void generate_finite_program(Buffer *source, uint64_t seed, const char *parameter);

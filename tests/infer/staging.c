@@ -1,42 +1,10 @@
 /* The graph against the walker. */
-#include "../support/model.h"
 #include "generator.h"
-#include "infer/staged.h"
+#include "reference.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
 #include <string.h>
-
-typedef struct Reference {
-    Session session;
-    Walker origin;
-    Trace trace;
-} Reference;
-
-/* Every choice goes to NUTS, so that the walker's choices are the plan's inputs. */
-static Staged *stage_all(const TestModel *model, RecordingForm form, unsigned passes, Error *error) {
-    Recording *recording = recording_new(&model->problem, form, error);
-    if (!recording)
-        return NULL;
-    if (recording->network)
-        network_assign(recording->network, TREAT_BY_NUTS, TREAT_BY_SUMMING, false);
-    return staged_new(recording, passes, SIZE_MAX, error);
-}
-
-static void free_all(Staged *staged) {
-    Recording *recording = (Recording *)staged->recording;
-    staged_free(staged);
-    recording_free(recording);
-}
-
-static double walk(Reference *reference, const double *position, const char *source) {
-    Error error;
-    Placer placer = placer_at(NULL, position);
-    cr_assert(trace_run(&reference->trace, &reference->session, &reference->origin, &placer.chooser, &error),
-              "%s in\n%s", error.message, source);
-    cr_assert(!reference->trace.violations, "%s", source);
-    return trace_log_joint(&reference->trace);
-}
 
 static void compare_outputs(Reference *reference, const Staged *staged, Evaluator *evaluator,
                             const double *position, const char *source) {
@@ -87,9 +55,8 @@ static void compare(const char *source, unsigned passes, uint64_t seed) {
     Error error;
     Staged *staged = stage_all(model, seed % 2 ? RECORD_NETWORK : RECORD_GRAPH, passes, &error);
     cr_assert(staged, "%s in\n%s", error.message, source);
-    Reference reference = {0};
-    session_open(&reference.session, &model->problem, NULL);
-    cr_assert(trace_origin(&reference.session, &reference.origin, &error));
+    Reference reference;
+    reference_open(&reference, model);
     Evaluator *evaluator = evaluator_new(staged->plan);
     size_t count = plan_facts(staged->plan).input_count;
     double *position = NEW(double, 2 * count);
@@ -106,9 +73,7 @@ static void compare(const char *source, unsigned passes, uint64_t seed) {
     }
     free(position);
     evaluator_free(evaluator);
-    trace_free(&reference.trace);
-    walker_free(&reference.origin);
-    session_close(&reference.session);
+    reference_close(&reference);
     free_all(staged);
     test_model_free(model);
 }

@@ -2,10 +2,11 @@
  */
 #pragma once
 
-#include "math/math.h"
+#include "math/operation.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 
 /* Inclusive. Both are NaN if the value may be. */
 typedef struct Range {

@@ -1,4 +1,4 @@
-#include "graph/range.h"
+#include "math/range.h"
 
 Range range_union(Range first, Range second) {
     if (isnan(first.low) || isnan(second.low))
