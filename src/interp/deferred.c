@@ -13,7 +13,7 @@ typedef struct Work {
     Object object;
     WorkKind kind;
     Elementwise function; /* only its world, for the other kinds */
-    Algebra *algebra;
+    Algebra *algebra;     /* NULL for a transpose, which makes no symbols */
     uint32_t site, chain;
     Value operands[2];
     Value whole; /* the items so far; the operands go once all are there */
@@ -54,7 +54,7 @@ static bool work_on(const Work *work, Algebra *algebra, const Value *operands, V
 
 static Value work_out(const Work *work, size_t position) {
     Value item = NO_VALUE;
-    if (work->kind == WORK_TRANSPOSE) {
+    if (!work->algebra) {
         item = array_like(work->operands[0]);
         for (size_t row = 0; row < array_length(item); row++)
             item.array->items[row] = array_item(array_item(work->operands[0], row), position);
@@ -97,7 +97,7 @@ static bool defer(WorkKind kind, Elementwise function, Value left, Value right, 
     if (chain == LONGEST_CHAIN)
         return false;
     Work *work = object_new(offsetof(Work, operands), 3);
-    Algebra *algebra = function.world->algebra;
+    Algebra *algebra = kind == WORK_TRANSPOSE ? NULL : function.world->algebra;
     *work = (Work){work->object,
                    kind,
                    function,

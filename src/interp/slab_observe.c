@@ -82,6 +82,7 @@ bool slabs_observe(Walker *walker, const Node *node, const Address *address, Val
     if (datum.type != VALUE_ARRAY || array_is_keyed(datum) || !slabs_suit(walker, array_length(datum)))
         return true;
     Arguments arguments = {.length = array_length(datum)};
+    VECTOR_RESERVE(arguments.values, node->children[1]->count);
     bool sound = evaluate_arguments(walker, node->children[1], &arguments, error);
     while (sound && *done < arguments.length && try_items(walker, node, address, datum, &arguments, done))
         sound = model_goes_on(walker->world->model, error);

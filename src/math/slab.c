@@ -84,7 +84,7 @@ bool slab_decide(Slab *slab, Real truth) {
 /* A truth that all rows share becomes a number, so that the code after it sees what it would for one row. */
 static Real compute(Slab *slab, Operation operation, const Real *operands) {
     Stream streams[OPERAND_LIMIT];
-    for (int index = 0; index < operation_operand_count(operation); index++) {
+    for (int index = 0; index < OPERAND_LIMIT; index++) {
         const double *numbers = slab_numbers(slab, operands[index]);
         streams[index] = (Stream){numbers ? numbers : &operands[index].number, numbers ? SIZE_MAX : 0};
     }
@@ -142,7 +142,7 @@ static Real apply(Algebra *algebra, Operation operation, const Real *operands) {
         known &= slab_knows(slab, operands[index]);
     }
     if (varies)
-        return known ? compute(slab, operation, operands) : record(slab, column);
+        return known ? compute(slab, operation, column.operands) : record(slab, column);
     slab->outer->site = algebra->site;
     return slab->outer->apply(slab->outer, operation, operands);
 }

@@ -170,7 +170,7 @@ static inline Real entry(const Entries *entries, size_t row) {
 
 static void write_operation(const Writer *writer, const SlabColumn *column, Draft *draft) {
     size_t count = (size_t)operation_operand_count(column->operation);
-    Entries entries[OPERAND_LIMIT];
+    Entries entries[OPERAND_LIMIT] = {0};
     for (size_t index = 0; index < count; index++)
         entries[index] = entries_of(writer, column->operands[index]);
     const double *truths = selector(writer->slab, column);
@@ -223,6 +223,7 @@ void slab_write(Slab *slab, TermAdder *add_term) {
     _Static_assert(sizeof(Draft) <= SLAB_ROWS * sizeof(Real), "a draft fits in a buffer");
     size_t count = slab->columns.count;
     Writer writer = {slab, .drafts = NEW(Draft *, count)};
+    VECTOR_RESERVE(writer.multiples, count);
     plan(&writer, count);
     for (size_t index = 0; index < count; index++) {
         Draft *draft = writer.drafts[index];

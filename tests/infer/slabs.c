@@ -172,10 +172,10 @@ Test(slabs, arrays_agree_with_the_walker) {
 
 Test(slabs, a_long_transpose_follows_the_cells_that_it_holds) {
     Trial run = trial_open("data y = zeros(2100)\nlet X = transpose([0..2100, y])\n"
-                           "observe y ~ DiscreteUniform(7, 7)\npure sum(X @ [0, 1])",
+                           "observe y ~ Normal(7, 1e-9)\npure sum(X @ [0, 1])",
                            METHOD_PRIOR);
     Chain *chain = trial_start(&run, NULL, 0);
-    cr_assert_eq(next_result(chain), 7 * ROWS);
+    cr_assert_float_eq(next_result(chain), 7 * ROWS, 1e-6);
     chain->free(chain);
     trial_close(&run);
 }
