@@ -5,6 +5,7 @@
 #include "base/diagnostic.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/rescue.h"
 #include "base/sharing.h"
 #include "base/text.h"
 #include "base/threads.h"

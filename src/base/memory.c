@@ -1,27 +1,27 @@
 #include "base/memory.h"
 
+#include "base/rescue.h"
+
+#include <limits.h>
 #include <malloc.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 enum { CACHE_LINE = 64, ARENA_ALIGNMENT = 8, ARENA_FIRST_BLOCK = 4096, ARENA_LARGEST_BLOCK = 1 << 20 };
 /* A command that needs no more than SMALL_HEAP seldom pays for clearing a huge page. */
 enum { HUGE_PAGE = 1 << 21, SMALL_HEAP = 1 << 16, FIRST_HEAP = 15 * HUGE_PAGE };
+/* glibc reserves 64 MiB of addresses for each thread's own pool. Under a limit, threads share fewer pools. */
+enum { ROOM_FOR_A_POOL = 1 << 29 };
 
 struct ArenaBlock {
     struct ArenaBlock *previous;
     char bytes[];
 };
 
-static _Noreturn void run_out(void) {
-    fputs("prob: error: out of memory\n", stderr);
-    abort();
-}
-
 void *memory_check(void *memory) {
     if (!memory)
-        run_out();
+        rescue_out_of_memory();
     return memory;
 }
 
@@ -29,7 +29,7 @@ void *memory_check(void *memory) {
 static size_t byte_count(size_t count, size_t size) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
-        run_out();
+        rescue_out_of_memory();
     return bytes ? bytes : 1;
 }
 
@@ -37,9 +37,23 @@ static size_t round_up(size_t bytes, size_t unit) {
     return (bytes + unit - 1) / unit * unit;
 }
 
+size_t memory_allowed(void) {
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+    struct rlimit data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    rlim_t least = space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
+    return least == RLIM_INFINITY ? SIZE_MAX : least;
+}
+
 /* The block is never touched. Cut down to a spacer, it leaves the allocator's next blocks at the huge pages.
    The thresholds are those that glibc would move to by itself, after freeing a large block. */
 void *memory_prepare_heap(void) {
+    size_t allowed = memory_allowed();
+    if (allowed != SIZE_MAX) {
+        mallopt(M_ARENA_MAX, (int)(allowed / ROOM_FOR_A_POOL % INT_MAX) + 1);
+        return NULL;
+    }
     mallopt(M_MMAP_THRESHOLD, FIRST_HEAP + HUGE_PAGE);
     mallopt(M_TRIM_THRESHOLD, 2 * (FIRST_HEAP + HUGE_PAGE));
     char *block = memory_resize(NULL, FIRST_HEAP, 1);

@@ -1,4 +1,4 @@
-/* Allocation that never returns NULL, growable vectors, and arenas. */
+/* Allocation that never returns NULL (see rescue.h), growable vectors, and arenas. */
 #pragma once
 
 #include <stdbool.h>
@@ -18,8 +18,11 @@ __attribute__((returns_nonnull)) void *memory_copy(const void *memory, size_t co
 __attribute__((returns_nonnull)) void *memory_check(void *memory);
 #define NEW(Type, count) ((Type *)memory_new(count, sizeof(Type)))
 
+/* The bytes that `ulimit -v` or `ulimit -d` allows the process, or SIZE_MAX. */
+size_t memory_allowed(void);
 /* Asks for the first megabytes of the heap in huge pages, since faults on small ones would take a third of a
-   short command's time. Call it once, before any thread starts, and free the result last. */
+   short command's time; under a limit, it spares addresses instead. Call it once, before any thread starts,
+   and free the result last. */
 void *memory_prepare_heap(void);
 
 /* A vector starts zeroed, and ends with free(vector.items). */

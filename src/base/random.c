@@ -1,12 +1,22 @@
 #include "base/random.h"
 
+#include "base/rescue.h"
+
 #include <Random123/philox.h>
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_randist.h>
 
+static void note_gsl_error(const char *reason, const char *file, int line, int code) {
+    (void)reason;
+    (void)file;
+    (void)line;
+    if (code == GSL_ENOMEM)
+        rescue_out_of_memory();
+}
+
 /* GSL's default handler aborts. Every program that links this file gets status codes and NaN instead. */
 __attribute__((constructor)) static void silence_gsl(void) {
-    gsl_set_error_handler_off();
+    gsl_set_error_handler(note_gsl_error);
 }
 
 void random_refill(Random *random) {

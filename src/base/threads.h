@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* Source at the limit of nesting takes under a tenth of it. */
+enum { THREAD_STACK_BYTES = 8 << 20 };
+
 /* The cores that this process may use. */
 size_t threads_allowed(void);
 

@@ -45,6 +45,7 @@ static bool open_contender(Invocation *call, const char *name, Error *error) {
     call->run = NULL;
     if (call->store)
         store_close(call->store);
+    call->store = NULL;
     char *path = arena_string(&call->project.arena, name);
     char *colon = strrchr(path, ':');
     int64_t number = RUN_LATEST;

@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+enum { WATCH_STACK_BYTES = 1 << 18 };
+
 static sigset_t control_c(void) {
     sigset_t signals;
     sigemptyset(&signals);
@@ -30,7 +32,11 @@ void interrupt_watch(Interrupt *interrupt) {
         return; /* a shell's background job */
     sigset_t signals = control_c();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    interrupt->watching = !pthread_create(&interrupt->thread, NULL, watch, interrupt);
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, WATCH_STACK_BYTES);
+    interrupt->watching = !pthread_create(&interrupt->thread, &small, watch, interrupt);
+    pthread_attr_destroy(&small);
     if (!interrupt->watching)
         pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }

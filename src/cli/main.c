@@ -1,5 +1,6 @@
 #include "base/version.h"
 #include "cli/cli.h"
+#include "cli/process.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -7,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_FAULT = 1, EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
+enum { EXIT_FAULT = 1, EXIT_USAGE = 2, EXIT_OUT_OF_MEMORY = 3, EXIT_INTERRUPTED = 130 };
 
 static bool refuse_command(const Suggestion *nearest, Error *error) {
     const char *word = nearest->word;
@@ -59,22 +60,52 @@ static bool finish_output(Error *error) {
                      errno ? strerror(errno) : "");
 }
 
+/* All that main owns. */
+typedef struct Launch {
+    char *const *words;
+    Invocation call;
+    int status;
+} Launch;
+
+static void end_without_memory(void *context) {
+    const Launch *launch = context;
+    const char *store = launch->call.store ? store_path(launch->call.store) : NULL;
+    size_t allowed = memory_allowed();
+    flockfile(stderr); /* for good, so that no progress bar follows */
+    fprintf(stderr, "%serror: out of memory", isatty(STDERR_FILENO) ? "\r\033[K" : "");
+    if (allowed != SIZE_MAX)
+        fprintf(stderr, ": `ulimit` allows this process %zu MiB", allowed >> 20);
+    fputs("\n  hint: give it more memory, or try less data, smaller arrays, or fewer --threads or --draws\n",
+          stderr);
+    if (store && !access(store, F_OK))
+        fprintf(stderr, "  hint: `prob runs` lists what %s holds, and `prob resume` finishes a partial run\n",
+                store);
+    _exit(EXIT_OUT_OF_MEMORY);
+}
+
+static void *perform(void *context) {
+    Launch *launch = context;
+    Invocation *call = &launch->call;
+    Error error = {0};
+    if (!dispatch(call, launch->words, &error) || !finish_output(&error)) {
+        error_print(stderr, "error", &error);
+        launch->status = error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAULT;
+    }
+    if (call->has_reported_failure)
+        launch->status = EXIT_FAULT;
+    invocation_close(call);
+    return NULL;
+}
+
 int main(int count, char **words) {
-    void *spacer = memory_prepare_heap();
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     /* Only for the widths of characters, in text that is always UTF-8. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size then gives an error with its cause */
-    Invocation call = {0};
-    Error error = {0};
-    int status = EXIT_SUCCESS;
-    if (!dispatch(&call, words + (count > 0), &error) || !finish_output(&error)) {
-        error_print(stderr, "error", &error);
-        status = error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAULT;
-    }
-    if (call.has_reported_failure)
-        status = EXIT_FAULT;
-    invocation_close(&call);
-    free(spacer);
-    return call.interrupt.raised ? EXIT_INTERRUPTED : status;
+    Launch launch = {.words = words + (count > 0)};
+    Rescue ending;
+    rescue_add(&ending, end_without_memory, &launch);
+    process_run(perform, &launch);
+    rescue_remove(&ending);
+    return launch.call.interrupt.raised ? EXIT_INTERRUPTED : launch.status;
 }

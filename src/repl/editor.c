@@ -13,6 +13,7 @@ struct Editor {
     Buffer history_path;
     const char *prompt;
     bool cancelled;
+    Rescue rescue;
 };
 
 static Editor *editor_of(EditLine *terminal) {
@@ -83,8 +84,13 @@ static unsigned char complete(EditLine *terminal, wint_t key) {
     return outcome;
 }
 
+static void restore_terminal(void *terminal) {
+    el_reset(terminal);
+}
+
 static void open_terminal(Editor *editor) {
     EditLine *terminal = editor->terminal = memory_check(el_init("prob", stdin, stdout, stderr));
+    rescue_add(&editor->rescue, restore_terminal, terminal);
     HistEvent event;
     editor->history = memory_check(history_init());
     history(editor->history, &event, H_SETSIZE, HISTORY_LINES);
@@ -124,6 +130,7 @@ Editor *editor_open(Repl *repl) {
 
 void editor_close(Editor *editor) {
     if (editor->terminal) {
+        rescue_remove(&editor->rescue);
         el_end(editor->terminal);
         history_end(editor->history);
     }
@@ -142,7 +149,10 @@ static Reading read_pipe(Buffer *line) {
     static const char MARK[] = "\xEF\xBB\xBF";
     char *text = NULL;
     size_t capacity = 0;
+    errno = 0;
     bool read = getline(&text, &capacity, stdin) >= 0;
+    if (!read && errno == ENOMEM)
+        rescue_out_of_memory();
     if (read)
         append_line(line, text + (strncmp(text, MARK, strlen(MARK)) ? 0 : strlen(MARK)));
     free(text);
@@ -166,7 +176,10 @@ Reading editor_read(Editor *editor, const char *prompt, Buffer *line) {
     editor->cancelled = false;
     el_resize(editor->terminal);
     int count = 0;
+    errno = 0;
     const char *text = el_gets(editor->terminal, &count);
+    if (errno == ENOMEM)
+        rescue_out_of_memory();
     if (!text || editor->cancelled) {
         bool cancelled = editor->cancelled || (count < 0 && errno == EINTR);
         puts(cancelled ? "^C" : "");

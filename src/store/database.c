@@ -17,7 +17,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "parts hold numbers as
 #define QUOTE(token) #token
 #define SQL_NUMBER(macro) QUOTE(macro)
 
-enum { LOCK_WAIT_MILLISECONDS = 60000, SMALLEST_RUN_BYTES = 1 << 17 };
+enum { LOCK_WAIT_MILLISECONDS = 60000, SMALLEST_RUN_BYTES = 1 << 17, SPARE_BYTES = 1 << 18 };
 
 static const char SCHEMA[] =
     // clang-format off
@@ -114,6 +114,8 @@ static bool fail(const Store *store, Error *error) {
     case SQLITE_ERROR:
     case SQLITE_CONSTRAINT:
         return check_length(store, error) && refuse_damaged(store, sqlite3_errmsg(connection), error);
+    case SQLITE_NOMEM:
+        rescue_out_of_memory();
     case SQLITE_FULL:
         return refuse_writing(store, "the disk is full", error);
     case SQLITE_READONLY:
@@ -175,6 +177,7 @@ static int wait_for_lock(void *context, int attempts) {
 }
 
 void connection_close(Store *store) {
+    rescue_remove(&store->rescue);
     for (size_t query = 0; query < QUERY_COUNT; query++) {
         sqlite3_finalize(store->queries[query]);
         store->queries[query] = NULL;
@@ -199,8 +202,9 @@ static bool open_connection(Store *store, int flags, Error *error) {
     if (store->path)
         buffer_format(&name, "%s%s", store->path[0] == '/' ? "" : "./", store->path);
     int code = sqlite3_open_v2(buffer_string(&name), &store->connection,
-                               flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+                               flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_FULLMUTEX, NULL);
     buffer_free(&name);
+    connection_guard(store);
     if (code != SQLITE_OK) {
         fail(store, error);
         connection_close(store);
@@ -234,7 +238,8 @@ static bool check_identity(Store *store, Error *error) {
 static bool check_writable(const Store *store, Error *error) {
     if (store->connection && sqlite3_db_readonly(store->connection, "main"))
         return refuse_writing(store, "it is read-only", error);
-    char *path = strdup(store->connection ? sqlite3_db_filename(store->connection, "main") : store->path);
+    char *path = memory_check(
+        strdup(store->connection ? sqlite3_db_filename(store->connection, "main") : store->path));
     const char *folder = dirname(path);
     const char *cause = NULL;
     struct statvfs disk;
@@ -284,6 +289,7 @@ void store_close(Store *store) {
     if (!store)
         return;
     connection_close(store);
+    free(store->spare);
     free(store->path);
     free(store);
 }
@@ -302,6 +308,8 @@ bool connection_has_moved(const Store *store) {
 
 /* Anything short of EXTRA leaves the journal's removal unsynced, so a power cut could undo the commit. */
 bool connection_lock(Store *store, bool durable, Error *error) {
+    if (store->path && !store->spare)
+        store->spare = memory_resize(NULL, SPARE_BYTES, 1);
     return (store->connection || open_connection(store, SQLITE_OPEN_CREATE, error)) &&
            connection_execute(store,
                               durable ? "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE"
@@ -349,17 +357,23 @@ bool database_commit(Store *store, Error *error) {
     return true;
 }
 
+/* For tidying up, where another failure may be the one to report. */
+static void attempt(Store *store, const char *sql) {
+    if (sqlite3_exec(store->connection, sql, NULL, NULL, NULL) == SQLITE_NOMEM)
+        rescue_out_of_memory();
+}
+
 void database_end(Store *store) {
     reset_queries(store);
     if (store->connection && !sqlite3_get_autocommit(store->connection))
-        sqlite3_exec(store->connection, "ROLLBACK", NULL, NULL, NULL);
+        attempt(store, "ROLLBACK");
 }
 
 /* After a failed write, SQLite leaves the journal for the next read to play back. */
 void database_abandon(Store *store) {
     database_end(store);
     if (store->connection && sqlite3_errcode(store->connection) != SQLITE_BUSY)
-        sqlite3_exec(store->connection, "PRAGMA schema_version", NULL, NULL, NULL);
+        attempt(store, "PRAGMA schema_version");
 }
 
 /* Runs */
@@ -475,6 +489,8 @@ bool database_seek(Store *store, Key key, Part *part, Error *error) {
     key.draw = part->draw = sqlite3_column_int64(statement, 0);
     key.position = part->position = sqlite3_column_int64(statement, 1);
     const char *bytes = sqlite3_column_blob(statement, 3);
+    if (!bytes && sqlite3_errcode(store->connection) == SQLITE_NOMEM)
+        return fail(store, error);
     part->bytes = (Cursor){bytes ? bytes : "", bytes ? (size_t)sqlite3_column_bytes(statement, 3) : 0, false};
     return sqlite3_column_int64(statement, 2) == part_checksum(key, part->bytes.bytes, part->bytes.left) ||
            database_damaged(store, key, error);

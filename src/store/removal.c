@@ -1,4 +1,4 @@
-/* Takes runs out of a store. */
+/* Takes runs, and writes that cannot be finished, out of a store. */
 #include "store/connection.h"
 
 #include <sys/stat.h>
@@ -39,6 +39,31 @@ bool store_delete(Store *store, int64_t number, Error *error) {
     return deleted;
 }
 
+static bool is_blank(const Store *store) {
+    struct stat status;
+    return !stat(store->path, &status) && !status.st_size;
+}
+
+/* Keeping the connection's mutex stops the thread that uses the store, if this is another. Should even the
+   rollback lack memory, its journal stays for the next command. */
+static void undo_unfinished_write(void *context) {
+    Store *store = context;
+    if (store->connection) {
+        sqlite3_mutex_enter(sqlite3_db_mutex(store->connection));
+        free(store->spare);
+        sqlite3_exec(store->connection, "ROLLBACK", NULL, NULL, NULL);
+        sqlite3_exec(store->connection, "PRAGMA schema_version", NULL, NULL,
+                     NULL); /* as in database_abandon */
+    }
+    if (store->made_file && is_blank(store))
+        unlink(store->path);
+}
+
+void connection_guard(Store *store) {
+    if (store->path)
+        rescue_add(&store->rescue, undo_unfinished_write, store);
+}
+
 /* It follows another failure, which is the one to report. The file goes while this holds its lock. */
 void database_retract(Store *store, int64_t run) {
     Error ignored;
@@ -49,9 +74,7 @@ void database_retract(Store *store, int64_t run) {
     bool locked = connection_lock(store, true, &ignored);
     if (locked && !store->empty)
         locked = connection_ask(store, "SELECT 1 FROM runs WHERE number != ?", run, &others, &ignored);
-    struct stat status;
-    if (store->made_file && !connection_has_moved(store) &&
-        (locked ? !others : !stat(store->path, &status) && !status.st_size)) {
+    if (store->made_file && !connection_has_moved(store) && (locked ? !others : is_blank(store))) {
         unlink(sqlite3_db_filename(store->connection, "main"));
         connection_close(store);
         store->empty = true;

@@ -14,6 +14,8 @@ static bool cannot_write(const Output *output, Error *error) {
 
 bool export_file_starts_with(const char *path, const char *start) {
     FILE *file = fopen(path, "rb");
+    if (!file && errno == ENOMEM)
+        rescue_out_of_memory();
     if (!file)
         return false;
     while (*start && fgetc(file) == (unsigned char)*start)
@@ -39,7 +41,12 @@ static bool prepare_to_replace(Output *output, Error *error) {
     return true;
 }
 
+static void remove_file(void *path) {
+    unlink(path);
+}
+
 static FILE *open_temporary(Output *output, mode_t mode) {
+    output->removal = NEW(Rescue, 1);
     int descriptor = -1;
     errno = EEXIST;
     for (unsigned attempt = 0; descriptor < 0 && errno == EEXIST; attempt++) {
@@ -51,6 +58,7 @@ static FILE *open_temporary(Output *output, mode_t mode) {
         buffer_truncate(&output->temporary, 0);
         return NULL;
     }
+    rescue_add(output->removal, remove_file, output->temporary.bytes);
     if (output->replaces)
         fchmod(descriptor, mode);
     return fdopen(descriptor, "wb");
@@ -118,6 +126,10 @@ void output_free(Output *output) {
     release_stream(output);
     if (output->temporary.length)
         unlink(output->temporary.bytes);
+    if (output->removal)
+        rescue_remove(output->removal);
+    free(output->removal);
+    output->removal = NULL;
     buffer_free(&output->path);
     buffer_free(&output->temporary);
 }

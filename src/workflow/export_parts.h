@@ -8,6 +8,7 @@ typedef struct Output {
     Buffer text; /* waiting to be written */
     FILE *stream;
     Buffer path, temporary; /* no temporary for a stream or a device */
+    Rescue *removal;        /* of the temporary; apart, since an Output may move */
     bool replaces;
 } Output;
 

@@ -206,6 +206,10 @@ static bool resample(StanExport *export, Warnings *warnings, Error *error) {
     return true;
 }
 
+static void remove_folder(void *folder) {
+    rmdir(folder);
+}
+
 bool export_stan(Run *run, const char *folder, Warnings *warnings, Error *error) {
     struct stat status;
     bool made = !mkdir(folder, FOLDER_MODE);
@@ -213,6 +217,9 @@ bool export_stan(Run *run, const char *folder, Warnings *warnings, Error *error)
         return error_set(error, NO_SPAN, "cannot make the folder %s: %s", folder, strerror(errno));
     if (!made && !S_ISDIR(status.st_mode))
         return error_set(error, NO_SPAN, "%s is a file, and stan-csv needs a folder for its chains", folder);
+    Rescue removal = {0};
+    if (made)
+        rescue_add(&removal, remove_folder, (char *)folder);
     StanExport export = {.run = run, .facts = run_facts(run), .folder = folder};
     export.draws = common_length(export.facts, warnings);
     bool written = (!run_is_weighted(export.facts) || resample(&export, warnings, error)) &&
@@ -221,5 +228,6 @@ bool export_stan(Run *run, const char *folder, Warnings *warnings, Error *error)
     stan_layout_free(&export.layout);
     if (made && !written)
         rmdir(folder);
+    rescue_remove(&removal);
     return written;
 }
