@@ -46,7 +46,8 @@ struct Squad {
 
 ThreadBudget *thread_budget_new(size_t count) {
     ThreadBudget *budget = NEW(ThreadBudget, 1);
-    *budget = (ThreadBudget){count ? count : threads_allowed(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    *budget = (ThreadBudget){threads_affordable(count ? count : threads_allowed()),
+                             .lock = PTHREAD_MUTEX_INITIALIZER};
     return budget;
 }
 

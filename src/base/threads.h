@@ -8,6 +8,8 @@ enum { THREAD_STACK_BYTES = 8 << 20 };
 
 /* The cores that this process may use. */
 size_t threads_allowed(void);
+/* `count`, or fewer if their stacks would take over a quarter of the memory that is allowed. */
+size_t threads_affordable(size_t count);
 
 /* Calls `work` once on each of `wanted` threads, this one included, and waits for all. A `wanted` of 0 stands
    for the cores that this process may use, or up to twice as many. There are at most `useful` threads, and

@@ -32,6 +32,8 @@ static bool check_signature(const char *label, const char *text, Error *error) {
 /* Returns how many bytes were sound, or SIZE_MAX for an unknown encoding. `utf8` may be NULL. */
 static size_t convert(const char *encoding, const char *bytes, size_t length, Buffer *utf8) {
     iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1 && (errno == ENOMEM || !strcmp(encoding, "UTF-8")))
+        rescue_out_of_memory(); /* glibc has UTF-8 built in, but may give another errno */
     if ((intptr_t)converter == -1)
         return SIZE_MAX;
     char *next = (char *)bytes;

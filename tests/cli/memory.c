@@ -27,6 +27,7 @@ Test(memory, four_chains_give_the_same_draws_under_modest_limits) {
         shell_succeed(&shell, "%s; prob " REGRESSION " --seed 1 --threads 4 --store bound", LIMITS[index]);
         expect_same_draws(&shell, "free", "bound");
     }
+    shell_succeed(&shell, "ulimit -v 100000; prob " REGRESSION " --chains 40 --threads 40 --draws 500");
     shell_close(&shell);
 }
 
