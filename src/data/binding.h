@@ -35,6 +35,7 @@ struct Dataset {
     Interner *interner;
     const Dataset *base;
     const char *encoding;
+    Phrase offered; /* see dataset_offered_names */
     Arena arena;
     VECTOR(Binding) bindings;
     uint32_t last_cell;
@@ -47,6 +48,8 @@ Value dataset_new_record(Dataset *dataset, ValueType type, size_t count, const T
 
 /* Numbers the cells of `value` and binds it. The value and all of the origin lie in the dataset's arena. */
 bool dataset_add(Dataset *dataset, const Text *name, Value value, Origin origin, Error *error);
+/* Notes a heading or key of the file that is being loaded. */
+void dataset_offer_name(Dataset *dataset, const char *name);
 /* NULL unless the set itself binds the name. */
 const Binding *dataset_own_binding(const Dataset *dataset, const Text *name);
 const Binding *dataset_binding(const Dataset *dataset, size_t index);

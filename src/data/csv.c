@@ -1,5 +1,6 @@
 /* CSV files. One pass checks the rows and finds each column's type, and a second one stores the values. */
 #include "data/column.h"
+#include "data/footer.h"
 #include "data/release.h"
 #include "data/rows.h"
 
@@ -10,7 +11,7 @@ typedef struct Column {
     const Text *name; /* NULL if it is not wanted */
     Tally tally;
     ColumnType type;
-    Value array;
+    bool quotes_words; /* as R does, which writes a missing one as a bare NA */
 } Column;
 
 typedef struct Sheet {
@@ -18,14 +19,14 @@ typedef struct Sheet {
     char *text, *end;
     Layout layout;
     Column *columns;
+    Value *arrays; /* of the columns that are wanted */
+    Footer footer;
     size_t width;  /* of the header */
     size_t needed; /* cells in a row: up to the last heading */
     size_t length; /* of each column */
     VECTOR(RowRun) runs;
     Error *error;
 } Sheet;
-
-static const char *const TOTALS[] = {"total", "totals", "total:", "grand total", "sum"};
 
 static const struct {
     const char *cause, *hint;
@@ -77,12 +78,13 @@ static bool check_encoding(const Sheet *sheet) {
     char *fault = sheet->text + data_valid_length(sheet->text, (size_t)(sheet->end - sheet->text));
     if (fault == sheet->end)
         return true;
+    const char *cause = *fault ? "the text is not UTF-8" : "a NUL byte is not UTF-8 text";
     *fault = '?';
     Rows rows;
     rows_open(&rows, sheet->text, fault + 1, sheet->layout.delimiter, 0);
     while (rows_next(&rows))
         continue;
-    refuse_cell(sheet, rows.number, rows.cells.count - !rows.broken, "the text is not UTF-8");
+    refuse_cell(sheet, rows.number, rows.cells.count - !rows.broken, cause);
     rows_close(&rows);
     return data_hint_encoding(sheet->error);
 }
@@ -102,10 +104,12 @@ static bool read_header(Sheet *sheet, Rows *rows) {
     sheet->width = rows->cells.count + skipped;
     sheet->columns = NEW(Column, sheet->width);
     for (size_t position = 0; position < sheet->width; position++) {
-        const char *heading = position < skipped ? "" : rows_cell(rows, position - skipped);
+        const char *heading = position < skipped ? "" : rows_heading(rows, position - skipped);
         sheet->columns[position].heading = text_intern_string(sheet->request->dataset->interner, heading);
-        if (*heading)
+        if (*heading) {
             sheet->needed = position + 1;
+            dataset_offer_name(sheet->request->dataset, heading);
+        }
     }
     return true;
 }
@@ -174,15 +178,36 @@ static bool check_width(const Sheet *sheet, const Rows *rows) {
     snprintf(cause, sizeof cause, "the row has %zu cell%s, but the header has %zu", count,
              count == 1 ? "" : "s", sheet->width);
     refuse_cell(sheet, rows->number, position, cause);
+    if (!sheet->length && count == sheet->width + 1)
+        return error_hint(sheet->error,
+                          "put quotes around a cell that contains the delimiter; if the rows start "
+                          "with names, start the header with an empty cell (in R, `col.names = NA`)");
     return error_hint(sheet->error,
                       count < sheet->needed
                           ? "give a missing value an empty cell, and remove notes below the table"
                           : "put quotes around a cell that contains the delimiter");
 }
 
+/* As in files that were joined end to end. In a table of words alone, such a row may be data. */
+static bool repeats_header(const Sheet *sheet, const Rows *rows) {
+    size_t skipped = sheet->layout.row_names;
+    bool same = sheet->layout.has_values && rows->cells.count + skipped == sheet->width;
+    for (size_t position = 0; same && position < rows->cells.count; position++)
+        same = !strcmp(rows_heading(rows, position), sheet->columns[skipped + position].heading->bytes);
+    return same;
+}
+
+/* A line as wide as the table may be data whose label starts with `#`. */
+static bool is_comment(const Sheet *sheet, const Rows *rows) {
+    return line_is_comment(rows->start) && rows->cells.count != sheet->width &&
+           rows->cells.count != sheet->needed;
+}
+
 /* In a file of one column, a blank line is a missing value, unless only blank lines follow. */
 static bool is_data(const Sheet *sheet, const Rows *rows) {
-    return rows->filled || (sheet->width == 1 && rows->cells.count == 1);
+    if (sheet->width == 1)
+        return rows->filled || rows->cells.count == 1;
+    return rows->filled && !is_comment(sheet, rows) && !repeats_header(sheet, rows);
 }
 
 static bool place_row(Sheet *sheet, size_t row) {
@@ -198,43 +223,29 @@ static bool place_row(Sheet *sheet, size_t row) {
                      ARRAY_LENGTH_LIMIT);
 }
 
-static bool is_labelled_total(const Rows *rows) {
-    size_t position = 0;
-    while (position + 1 < rows->cells.count && !*rows_cell(rows, position))
-        position++;
-    const char *label = rows_cell(rows, position);
-    for (size_t index = 0; rows->filled > 1 && *label >= 'A' && index < COUNT_OF(TOTALS); index++)
-        if (!strcasecmp(label, TOTALS[index]))
-            return true;
-    return false;
-}
-
-static bool refuse_total(const Sheet *sheet, size_t row) {
-    error_set(sheet->error, NO_SPAN, "%s, row %zu: the last row looks like a total of the rows above it",
-              sheet->request->label, row);
-    return error_hint(sheet->error, "remove the row, or give it another label if it is data");
+static bool needs_quotes(const Sheet *sheet, const char *cell) {
+    return strpbrk(cell, (char[]){sheet->layout.delimiter, '"', '\n', '\0'});
 }
 
 static bool survey_rows(Sheet *sheet, Rows *rows) {
     VECTOR_PUSH(sheet->runs, (RowRun){0, rows->number + 1});
     Tally file = {0};
-    size_t total_row = 0; /* the last row, if it is labelled as a total */
     while (rows_next(rows)) {
-        if (!check_quotes(sheet, rows))
-            return false;
-        if (!is_data(sheet, rows))
+        if (!rows->broken && !is_data(sheet, rows))
             continue;
-        if (!check_width(sheet, rows) || !place_row(sheet, rows->number))
+        if (!check_quotes(sheet, rows) || !check_width(sheet, rows) || !place_row(sheet, rows->number))
             return false;
         for (size_t position = 0; position < sheet->needed; position++) {
             Spelling spelling = spelling_of(rows_cell(rows, position));
-            tally_add(&sheet->columns[position].tally, spelling, sheet->length - 1);
+            Column *column = &sheet->columns[position];
+            if (spelling == SPELLING_TEXT && !column->tally.counts[spelling])
+                column->quotes_words =
+                    rows_is_quoted(rows, position) && !needs_quotes(sheet, rows_cell(rows, position));
+            tally_add(&column->tally, spelling, sheet->length - 1);
             file.counts[spelling]++;
         }
-        total_row = sheet->length > 1 && is_labelled_total(rows) ? rows->number : 0;
+        footer_add_row(&sheet->footer, rows, sheet->width);
     }
-    if (total_row)
-        return refuse_total(sheet, total_row);
     char mark = tally_decimal_mark(&file, sheet->layout.delimiter);
     for (Column *column = sheet->columns; column < sheet->columns + sheet->needed; column++)
         column->type = column_type(&column->tally, mark);
@@ -259,42 +270,48 @@ static bool survey(Sheet *sheet) {
     return sound;
 }
 
+static Value read_cell(const Sheet *sheet, Rows *rows, size_t position) {
+    const Column *column = &sheet->columns[position];
+    const char *cell = rows->filled ? rows_cell(rows, position) : "";
+    if (column->quotes_words && !strcmp(cell, "NA") && !rows_is_quoted(rows, position))
+        return value_missing();
+    return column_value(&column->type, cell, sheet->request->dataset->interner);
+}
+
 static void store_values(Sheet *sheet) {
-    Dataset *dataset = sheet->request->dataset;
-    Column *end = sheet->columns + sheet->needed;
-    for (Column *column = sheet->columns; column < end; column++) {
-        bool complete = tally_values(&column->tally) == sheet->length;
+    sheet->arrays = NEW(Value, sheet->needed);
+    for (size_t position = 0; position < sheet->needed; position++) {
+        const Column *column = &sheet->columns[position];
+        ValueType type = tally_values(&column->tally) == sheet->length ? column->type.type : VALUE_NONE;
         if (column->name)
-            column->array =
-                dataset_new_array(dataset, complete ? column->type.type : VALUE_NONE, sheet->length);
+            sheet->arrays[position] = dataset_new_array(sheet->request->dataset, type, sheet->length);
     }
     Rows rows;
     open_at_header(sheet, &rows);
     rows_next(&rows);
     char *held = sheet->end - sheet->text > RELEASE_THRESHOLD ? sheet->text : NULL;
     for (size_t index = 0; index < sheet->length && rows_next(&rows);) {
-        if (!rows.filled && sheet->width > 1)
+        if (sheet->width > 1 && !is_data(sheet, &rows))
             continue;
-        for (Column *column = sheet->columns; column < end; column++) {
-            const char *cell = rows.filled ? rows_cell(&rows, (size_t)(column - sheet->columns)) : "";
-            if (column->name)
-                array_put(column->array, index, column_value(&column->type, cell, dataset->interner));
-        }
+        for (size_t position = 0; position < sheet->needed; position++)
+            if (sheet->arrays[position].type)
+                array_put(sheet->arrays[position], index, read_cell(sheet, &rows, position));
         index++;
         release_input(&held, rows.next);
     }
     rows_close(&rows);
 }
 
-static bool check_flaw(const Sheet *sheet, const Column *column, const Origin *origin) {
+static bool check_flaw(const Sheet *sheet, size_t position, const Origin *origin) {
+    const Column *column = &sheet->columns[position];
     Flaw flaw = column->type.flaw;
     if (!FLAWS[flaw].cause)
         return true;
     Buffer cause = {0};
-    buffer_format(&cause, "%s %s", value_brief(array_item(column->array, column->type.culprit)).text,
+    buffer_format(&cause, "%s %s",
+                  value_brief(array_item(sheet->arrays[position], column->type.culprit)).text,
                   FLAWS[flaw].cause);
-    refuse_cell(sheet, origin_row(origin, column->type.culprit), (size_t)(column - sheet->columns),
-                cause.bytes);
+    refuse_cell(sheet, origin_row(origin, column->type.culprit), position, cause.bytes);
     buffer_free(&cause);
     return error_hint(sheet->error, "%s", FLAWS[flaw].hint);
 }
@@ -312,16 +329,17 @@ static bool bind_columns(const Sheet *sheet) {
     const Text **names = NULL;
     Value table = dataset_new_record(dataset, VALUE_TABLE, count, &names);
     Value *field = table.record->fields;
-    for (const Column *column = sheet->columns; column < sheet->columns + sheet->needed; column++) {
+    for (size_t position = 0; position < sheet->needed; position++) {
+        const Column *column = &sheet->columns[position];
         if (!column->name)
             continue;
         *origins++ = (ColumnOrigin){column->heading, column->type.flaw ? column->type.culprit + 1 : 0};
         *names++ = column->name;
-        *field++ = column->array;
+        *field++ = sheet->arrays[position];
         if (request->whole)
             continue;
-        if (!check_flaw(sheet, column, &origin) ||
-            !dataset_add(dataset, column->name, column->array, origin, sheet->error))
+        if (!check_flaw(sheet, position, &origin) ||
+            !dataset_add(dataset, column->name, sheet->arrays[position], origin, sheet->error))
             return false;
         origin.columns++;
     }
@@ -335,9 +353,11 @@ bool data_read_csv(const Request *request, char *text, size_t length, Error *err
     bool read = check_encoding(&sheet) && survey(&sheet);
     if (read) {
         store_values(&sheet);
-        read = bind_columns(&sheet);
+        read = footer_check(&sheet.footer, request->label, sheet.arrays, sheet.needed, error) &&
+               bind_columns(&sheet);
     }
     free(sheet.columns);
+    free(sheet.arrays);
     free(sheet.runs.items);
     return read;
 }

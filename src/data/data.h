@@ -23,6 +23,8 @@ void dataset_set_encoding(Dataset *dataset, const char *encoding);
  * file's columns. */
 bool dataset_load_names(Dataset *dataset, const char *path, const Text *const *wanted, size_t wanted_count,
                         Error *error);
+/* The first headings or keys of the file that was loaded last, for a message. */
+const char *dataset_offered_names(const Dataset *dataset);
 /* Binds a whole CSV file as a table, or a whole JSON value. */
 bool dataset_load_whole(Dataset *dataset, const char *path, const Text *name, Error *error);
 

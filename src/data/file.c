@@ -5,7 +5,7 @@
 #include <iconv.h>
 #include <string.h>
 
-enum { CONVERSION_BLOCK = 1 << 14 };
+enum { CONVERSION_BLOCK = 1 << 14, OFFERED_BYTES = 80 };
 
 static const struct {
     const char *signature, *kind, *remedy;
@@ -13,6 +13,13 @@ static const struct {
     {"PK\3\4", "a workbook or a zip archive", "save the sheet as CSV, or unpack the archive"},
     {"\xD0\xCF\x11\xE0", "an Excel workbook", "save the sheet as CSV"},
     {"\x1F\x8B", "compressed", "unpack it, or pipe it in: `zcat FILE | prob run MODEL --data -`"},
+    {"BZh91AY&SY", "compressed", "unpack it with `bunzip2`"},
+    {"\3757zXZ", "compressed", "unpack it with `unxz`"},
+    {"\x28\xB5\x2F\xFD", "compressed", "unpack it with `unzstd`"},
+    {"PAR1\x15", "a Parquet file", "save the table as CSV"},
+    {"$FL2", "an SPSS file", "save the table as CSV"},
+    {"<stata_dta>", "a Stata file", "save the table as CSV"},
+    {"<!DOCTYPE html", "a web page", "download the file itself, and not the page that shows it"},
 };
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -101,6 +108,7 @@ static bool load(Request request, const char *path, Error *error) {
     const char *encoding = request.dataset->encoding;
     request.label = piped ? "standard input" : arena_string(&request.dataset->arena, path);
     size_t limit = (size_t)DATA_FILE_MEBIBYTES << 20;
+    request.dataset->offered = (Phrase){""};
     Buffer text = {0};
     bool loaded = (piped ? buffer_read_stream(&text, stdin, request.label, limit, error)
                          : buffer_read_file(&text, path, limit, error)) &&
@@ -114,6 +122,20 @@ static bool load(Request request, const char *path, Error *error) {
 bool dataset_load_names(Dataset *dataset, const char *path, const Text *const *wanted, size_t wanted_count,
                         Error *error) {
     return load((Request){.dataset = dataset, .wanted = wanted, .wanted_count = wanted_count}, path, error);
+}
+
+void dataset_offer_name(Dataset *dataset, const char *name) {
+    if (strlen(dataset->offered.text) >= OFFERED_BYTES)
+        return;
+    Buffer text = {0};
+    buffer_format(&text, "%s%s`%s`", dataset->offered.text, *dataset->offered.text ? ", " : "", name);
+    if (text.length >= OFFERED_BYTES)
+        buffer_append_string(&text, ", ...");
+    dataset->offered = phrase_take(&text);
+}
+
+const char *dataset_offered_names(const Dataset *dataset) {
+    return dataset->offered.text;
 }
 
 bool dataset_load_whole(Dataset *dataset, const char *path, const Text *name, Error *error) {

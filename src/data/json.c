@@ -78,8 +78,9 @@ static bool refuse_syntax(const JsonReader *reader) {
     if (code == json_error_stack_overflow)
         return data_refuse_depth(reader->request->label, reader->error);
     bool garbled = code == json_error_invalid_utf8 || strlen(reader->text) < reader->length;
+    const char *cause = code == json_error_null_character ? "text cannot hold \\u0000" : fault.text;
     error_set(reader->error, NO_SPAN, "%s:%d:%d: %s", reader->request->label, fault.line,
-              fault.column > 0 ? fault.column : 1, garbled ? "the text is not UTF-8" : fault.text);
+              fault.column > 0 ? fault.column : 1, garbled ? "the text is not UTF-8" : cause);
     if (garbled)
         return data_hint_encoding(reader->error);
     if (code == json_error_duplicate_key)
@@ -90,25 +91,32 @@ static bool refuse_syntax(const JsonReader *reader) {
                                      "`null` for a missing value, no comments and no trailing commas");
 }
 
-/* As in a CSV column, one real makes all the numbers reals, and "Inf" among other words is a word. */
+/* R's jsonlite writes this for a missing number. */
+static bool is_absent(Value item) {
+    return item.type == VALUE_TEXT && !strcmp(item.text->bytes, "NA");
+}
+
+/* As in a CSV column, one real makes all the numbers reals, and "Inf" or "NA" among other words is a word. */
 static void unify_items(Value array) {
     Value *items = array.array->items;
     bool reals = false;
-    bool words = false;
+    bool numbers = false;
     for (size_t index = 0; index < array_length(array); index++) {
         double number = 0;
-        reals |= items[index].type == VALUE_REAL;
-        if (items[index].type == VALUE_TEXT && !words) {
-            const Text *text = items[index].text;
-            words = !text->length || read_nonfinite(text->bytes, &number) != text->length;
-            reals |= !words;
-        }
+        bool spelled = items[index].type == VALUE_TEXT && !is_absent(items[index]);
+        const Text *text = items[index].text;
+        if (spelled && (!text->length || read_nonfinite(text->bytes, &number) != text->length))
+            return;
+        reals |= spelled || items[index].type == VALUE_REAL;
+        numbers |= spelled || value_is_number(items[index]);
     }
-    for (Value *item = items; reals && !words && item < items + array_length(array); item++) {
-        if (item->type == VALUE_INTEGER)
-            *item = value_real((double)item->integer);
+    for (Value *item = items; numbers && item < items + array_length(array); item++) {
+        if (is_absent(*item))
+            *item = value_missing();
         else if (item->type == VALUE_TEXT)
             *item = value_real(strtod(item->text->bytes, NULL));
+        else if (item->type == VALUE_INTEGER && reals)
+            *item = value_real((double)item->integer);
     }
 }
 
@@ -207,6 +215,8 @@ static bool bind_root(const JsonReader *reader, json_t *object, const json_t *ro
                   request->label);
         return error_hint(reader->error, "bind it to a name with `--data NAME=FILE`");
     }
+    for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry))
+        dataset_offer_name(request->dataset, json_object_iter_key(entry));
     for (size_t index = 0; index < request->wanted_count; index++) {
         const Text *name = request->wanted[index];
         if (json_object_get(object, name->bytes) &&

@@ -35,7 +35,8 @@ static RowShape measure_row(const Request *request, const Rows *rows) {
     }
     for (size_t name = 0; name < request->wanted_count; name++) {
         size_t position = 0;
-        while (position < width && strcasecmp(rows_cell(rows, position), request->wanted[name]->bytes) != 0)
+        while (position < width &&
+               strcasecmp(rows_heading(rows, position), request->wanted[name]->bytes) != 0)
             position++;
         shape.matches += position < width;
     }
@@ -45,11 +46,13 @@ static RowShape measure_row(const Request *request, const Rows *rows) {
 static size_t common_width(const Sample *sample) {
     size_t width = 0;
     size_t most = 0;
-    /* Later rows weigh more, as titles come first. */
+    /* Later rows weigh more, as titles come first. Comments have no say. */
     for (size_t row = 0; row < sample->count; row++) {
         size_t votes = 0;
         for (size_t other = 0; other < sample->count; other++)
-            votes += sample->rows[other].width == sample->rows[row].width ? other + 1 : 0;
+            if (sample->rows[other].width == sample->rows[row].width &&
+                !line_is_comment(sample->rows[other].start))
+                votes += other + 1;
         if (votes > most && !sample->rows[row].broken) {
             most = votes;
             width = sample->rows[row].width;
@@ -125,6 +128,13 @@ static bool has_headings(const RowShape *header) {
     return header->broken || header->matches || header->values < header->filled;
 }
 
+static bool has_values_below(const Sample *sample, size_t row) {
+    while (++row < sample->count)
+        if (sample->rows[row].values)
+            return true;
+    return false;
+}
+
 /* In order of weight: the wanted names, headings at all, several of them, rows as wide, and their number. */
 static uint64_t score_header(const Sample *sample, size_t row) {
     const RowShape *header = &sample->rows[row];
@@ -166,7 +176,7 @@ Layout layout_find(const Request *request, const char *text, const char *end) {
         if (score > best_score) {
             best_score = score;
             best = (Layout){*delimiter, has_headings(header) ? header->start : NULL, header->number - 1,
-                            precedes_row_names(&sample, row)};
+                            precedes_row_names(&sample, row), has_values_below(&sample, row)};
         }
     }
     return best;

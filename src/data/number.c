@@ -7,7 +7,8 @@
 enum { SAFE_DIGITS = 19, EXPONENT_CAP = 100000, GROUP_DIGITS = 3, LONGEST_GROUPED = 64 };
 
 static const char DIGITS[] = "0123456789";
-static const char *const ABSENT[] = {"NA", "N/A", "NaN", "na", "n/a", "nan", "NAN", "#N/A", "NULL", "null"};
+static const char *const ABSENT[] = {"NA",  "N/A",  "NaN",  "na",   "n/a",  "nan",
+                                     "NAN", "#N/A", "NULL", "null", "<NA>", "."};
 /* Spaces of three widths, and two apostrophes. */
 static const char *const GROUP_MARKS[] = {" ", "\u00A0", "\u202F", "'", "\u2019"};
 /* All are exact as doubles. */

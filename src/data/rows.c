@@ -4,8 +4,8 @@
 
 enum { STRICT = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL, CELL_GROWTH = 1 << 16 };
 
-/* A no-break space, a zero-width one and a stray byte order mark. */
-static const char *const WIDE_SPACES[] = {"\u00A0", "\u200B", "\uFEFF"};
+/* No-break, thin, ideographic and zero-width spaces, and a stray byte order mark. */
+static const char *const WIDE_SPACES[] = {"\u00A0", "\u202F", "\u2009", "\u3000", "\u200B", "\uFEFF"};
 
 /* The length of a space at the start of the text, or at its end. */
 static size_t space_length(const char *text, size_t length, bool at_end) {
@@ -81,7 +81,8 @@ static void read_leniently(Rows *rows) {
 bool rows_next(Rows *rows) {
     if (rows->next == rows->end)
         return false;
-    rows->start = rows->next;
+    rows->scan = rows->start = rows->next;
+    rows->scanned = 0;
     rows->number++;
     rows->broken = false;
     restart_row(rows);
@@ -91,6 +92,26 @@ bool rows_next(Rows *rows) {
     if (!rows->ended)
         read_leniently(rows);
     return true;
+}
+
+const char *rows_heading(const Rows *rows, size_t position) {
+    const char *cell = rows_cell(rows, position);
+    bool marked = !position && !strncmp(rows->start, "# ", 2) && cell[1] && !strchr(cell + 2, ' ');
+    return marked ? cell + 2 : cell;
+}
+
+bool rows_is_quoted(Rows *rows, size_t position) {
+    char delimiter = (char)csv_get_delim(&rows->parser);
+    for (;; rows->scanned++) {
+        rows->scan += strspn(rows->scan, " ");
+        bool quoted = *rows->scan == '"';
+        if (rows->scanned == position)
+            return quoted;
+        for (bool inside = false; rows->scan < rows->next && (inside || *rows->scan != delimiter);
+             rows->scan++)
+            inside ^= quoted && *rows->scan == '"';
+        rows->scan += rows->scan < rows->next;
+    }
 }
 
 void rows_close(Rows *rows) {

@@ -12,6 +12,8 @@ typedef struct Rows {
     size_t filled;                  /* its cells that are not empty */
     bool broken;                    /* it has an open quote, in the cell after its last */
     bool ended;
+    const char *scan; /* how far rows_is_quoted has come in the text, and in cells */
+    size_t scanned;
     Buffer bytes;
     VECTOR(size_t) cells; /* offsets into `bytes` */
 } Rows;
@@ -27,11 +29,22 @@ static inline const char *rows_cell(const Rows *rows, size_t position) {
     return rows->bytes.bytes + rows->cells.items[position];
 }
 
+/* Whether the line at `start` looks like a comment. It may still be a header or data. */
+static inline bool line_is_comment(const char *start) {
+    return start[0] == '#' && (start[1] == ' ' || start[1] == '\n' || !start[1]);
+}
+
+/* As rows_cell, less the `#` that NumPy and others put before a first heading. */
+const char *rows_heading(const Rows *rows, size_t position);
+/* Within a row, ask from left to right. */
+bool rows_is_quoted(Rows *rows, size_t position);
+
 typedef struct Layout {
     char delimiter;
     const char *header; /* where it starts, or NULL if there is none */
     size_t rows_before; /* the header */
     bool row_names;     /* rows start with a name that has no cell in the header */
+    bool has_values;    /* a row soon after the header has a number, a boolean or NA */
 } Layout;
 
 Layout layout_find(const Request *request, const char *text, const char *end);

@@ -172,7 +172,9 @@ static bool bind_file_names(Project *project, const char *path, Error *error) {
         return false;
     if (count_bound_anew(project) > before)
         return true;
-    error_set(error, NO_SPAN, "%s has no column or key that the model names as data", path);
+    const char *offered = dataset_offered_names(project->dataset);
+    error_set(error, NO_SPAN, "%s has no column or key that the model names as data%s%s", path,
+              *offered ? "; it has " : "", offered);
     hint_inputs(program, error);
     if (program->inputs.count) {
         Error plain = *error;

@@ -23,6 +23,10 @@ Test(csv, every_way_of_saving_gives_the_same_table) {
         "\"\",\"x\",\"g\",\"y\"\n\"1\",0.5,\"a\",3\n\"2\",4.25,\"b\",7\n",
         "\"x\",\"g\",\"y\"\n\"1\",0.5,\"a\",3\n\"2\",4.25,\"b\",7\n",
         " x , \"g\" ,y\u00A0\n 0.5 ,\" a\",+3\n425e-2,b\t, 7\n",
+        "x,g,y\n\u30000.5\u2009,a,3\n4.25,b,7\n",
+        "# x,g,y\n0.5,a,3\n4.25,b,7\n",
+        "# chain = 1\nx,g,y\n# step, size\n0.5,a,3\n4.25,b,7\n#\n# done\n",
+        "x,g,y\n0.5,a,3\n\uFEFFx,g,y\n4.25,b,7\n",
         "x,g,y,,\n0.5,a,3,,\n4.25,b,7\n",
         "x,g,y\n0.5,a,3,\n4.25,b,7,\n",
         ",,,,,,\n,x,g,y,,,\n,0.5,a,3,,,\n,4.25,b,7,,,\n",
@@ -49,6 +53,7 @@ Test(csv, headers) {
         {"smoker\nn\ny\nn\n", "y", ""},
         {"age,smoker\n40,y\n50,n\n", "y", ""},
         {",g\nr,a\n\ns,b\n", NULL, "t={g: [\"a\", \"b\"]}"},
+        {"a,b\nb,c\na,b\n", "a", "a=[\"b\", \"a\"]"},
         {"x,y\n", "x", "x=[]"},
         {"1,2\n3,4\n", NULL, "!d.csv has no header"},
         {"1.5,2.5\n3.5,4.5\n", NULL, "!d.csv has no header"},
@@ -61,6 +66,11 @@ Test(csv, column_types) {
     static const Example EXAMPLES[] = {
         {"x,y\n1,0\nNA,0\n,0\nN/A,0\nNaN,0\n", "x", "x=[1, missing, missing, missing, missing]"},
         {"x,y\nFR,0\nNA,0\n,0\n", "x", "x=[\"FR\", \"NA\", missing]"},
+        {"x\n1\n.\n<NA>\n", "x", "x=[1, missing, missing]"},
+        {"\"\",\"f\",\"g\"\n\"1\",\"a,\"\"\",NA\n\"2\",\"b,\",\"FR\"\n\"3\",\"c\",\"NA\"\n", "g",
+         "g=[missing, \"FR\", \"NA\"]"},
+        {"g,y\n\"Korea, South\",0\nNA,0\n", "g", "g=[\"Korea, South\", \"NA\"]"},
+        {"g,y\n# 1,0\n#2,0\n", "g", "g=[\"# 1\", \"#2\"]"},
         {"x\nTRUE\nfalse\nNA\n", "x", "x=[true, false, missing]"},
         {"x\n1\n\n3\n\n\n", "x", "x=[1, missing, 3]"},
         {"x\r\n\r\n1\r\n\"\"\r\n", NULL, "t={x: [missing, 1, missing]}"},
@@ -106,8 +116,45 @@ Test(csv, broken_files_are_refused_with_their_place) {
         {"x,g\n1,caf\xE9\n", "x", "!row 2, column 2: the text is not UTF-8"},
         {"g,x\na,1\nb,2\nTotal,3\n\n", "x", "!row 4: the last row looks like a total"},
         {"PK\3\4", "x", "!workbook"},
+        {"\3757zXZ", "x", "!is compressed"},
+        {"PAR1\x15\4", "x", "!Parquet"},
     };
     expect_examples("d.csv", EXAMPLES, COUNT_OF(EXAMPLES));
+}
+
+Test(csv, totals_and_notes_do_not_pass_for_data) {
+    static const Example EXAMPLES[] = {
+        {"g,x,y\na,1,0.5\nb,2,1\nc,4,2\n,7,3.5\n", "x y", "!row 5: the last row looks like a total"},
+        {"g,x,y\na,1,0.5\nb,2,1\nc,4,2\n,7,3\n", "x y", "x=[1, 2, 4, 7] y=[0.5, 1, 2, 3]"},
+        {"g,x\na,1\nb,2\nc,4\nd,7\n", "x", "x=[1, 2, 4, 7]"},
+        {"g,x\na,1\nb,0\nc,0\n,1\n", "x", "x=[1, 0, 0, 1]"},
+        {"g,x\na,1\n,\nFigures are rounded,\nDraft,\n", "x", "!row 4: this looks like a note"},
+        {"g,x\na,1\nSource: survey,\n", NULL, "!row 3: this looks like a note"},
+        {"g,x\na,1\nNew York,\n", "x", "x=[1, missing]"},
+        {"g,x\na,1\n\nNew York,\nb,2\n", "x", "x=[1, missing, 2]"},
+    };
+    expect_examples("d.csv", EXAMPLES, COUNT_OF(EXAMPLES));
+}
+
+Test(csv, a_file_without_the_names_says_what_it_has) {
+    Fixture fixture;
+    fixture_open(&fixture);
+    cr_assert(fixture_load(&fixture, "d.csv", ",Body Mass,y\n1,2,3\n", "mass"));
+    cr_expect_str_eq(dataset_offered_names(fixture.dataset), "`Body Mass`, `y`");
+    cr_assert(fixture_load(&fixture, "d.json", "{\"X\": 1}", "x"));
+    cr_expect_str_eq(dataset_offered_names(fixture.dataset), "`X`");
+    fixture_close(&fixture);
+}
+
+Test(csv, iso_dates_sort_in_order_of_time) {
+    Fixture fixture;
+    fixture_open(&fixture);
+    cr_assert(
+        fixture_load(&fixture, "d.csv", "d\n2023-12-31\n2024-02-09\n2024-02-09 08:00\n2024-10-01\n", "d"));
+    Value dates = fixture_find(&fixture, "d");
+    for (size_t index = 1; index < 4; index++)
+        cr_expect_lt(value_compare(array_item(dates, index - 1), array_item(dates, index)), 0);
+    fixture_close(&fixture);
 }
 
 Test(csv, a_slip_does_not_block_a_table_and_can_be_traced) {

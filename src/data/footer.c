@@ -1,0 +1,89 @@
+#include "data/footer.h"
+
+#include "data/number.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Fewer terms too often add up to the next by chance. */
+enum { LEAST_TERMS = 3 };
+/* A total is saved with the digits that it shows. */
+static const double SUM_TOLERANCE = 1e-6;
+
+static const char *const TOTALS[] = {"total", "totals", "total:", "grand total", "sum",
+                                     "summe", "gesamt", "totale", "totaal"};
+static const char *const NOTE_STARTS[] = {"source:", "sources:", "note:", "notes:"};
+
+static const char *first_filled(const Rows *rows) {
+    size_t position = 0;
+    while (position + 1 < rows->cells.count && !*rows_cell(rows, position))
+        position++;
+    return rows_cell(rows, position);
+}
+
+static bool is_total(const char *label) {
+    for (size_t index = 0; *label >= 'A' && index < COUNT_OF(TOTALS); index++)
+        if (!strcasecmp(label, TOTALS[index]))
+            return true;
+    return false;
+}
+
+static bool starts_note(const char *cell, bool set_apart) {
+    for (size_t index = 0; index < COUNT_OF(NOTE_STARTS); index++)
+        if (!strncasecmp(cell, NOTE_STARTS[index], strlen(NOTE_STARTS[index])))
+            return true;
+    return set_apart && strchr(cell, ' ') && spelling_of(cell) == SPELLING_TEXT;
+}
+
+void footer_add_row(Footer *footer, const Rows *rows, size_t width) {
+    const char *label = first_filled(rows);
+    if (width == 1 || rows->filled > 1)
+        footer->note_row = 0;
+    else if (footer->last_row && !footer->note_row && starts_note(label, rows->number > footer->last_row + 1))
+        footer->note_row = rows->number;
+    footer->is_total = footer->last_row && rows->filled > 1 && is_total(label);
+    footer->is_unlabelled = width > 1 && !*rows_cell(rows, 0);
+    footer->unlabelled_count += footer->is_unlabelled;
+    footer->last_row = rows->number;
+}
+
+static bool ends_in_sum(Value column) {
+    size_t last = array_length(column) - 1;
+    double sum = 0;
+    size_t terms = 0;
+    for (size_t index = 0; index < last; index++) {
+        Value item = array_item(column, index);
+        double term = value_is_number(item) ? value_to_double(item) : 0;
+        sum += term;
+        terms += term != 0;
+    }
+    return terms >= LEAST_TERMS && isfinite(sum) &&
+           fabs(value_to_double(array_item(column, last)) - sum) < SUM_TOLERANCE * fabs(sum);
+}
+
+/* Whether the last row has numbers, each of which is the sum of its column. */
+static bool holds_sums(const Value *columns, size_t count) {
+    bool found = false;
+    for (const Value *column = columns; column < columns + count; column++) {
+        if (!column->type || !value_is_number(array_item(*column, array_length(*column) - 1)))
+            continue;
+        if (!ends_in_sum(*column))
+            return false;
+        found = true;
+    }
+    return found;
+}
+
+bool footer_check(const Footer *footer, const char *label, const Value *columns, size_t count, Error *error) {
+    if (footer->note_row) {
+        error_set(error, NO_SPAN, "%s, row %zu: this looks like a note below the table", label,
+                  footer->note_row);
+        return error_hint(error, "remove it, or write NA in its empty cells if it is data");
+    }
+    if (!footer->is_total &&
+        !(footer->is_unlabelled && footer->unlabelled_count == 1 && holds_sums(columns, count)))
+        return true;
+    error_set(error, NO_SPAN, "%s, row %zu: the last row looks like a total of the rows above it", label,
+              footer->last_row);
+    return error_hint(error, "remove the row, or give it another label if it is data");
+}

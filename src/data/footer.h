@@ -1,0 +1,17 @@
+/* Totals and notes below a CSV file's table, which would otherwise pass for rows of data. */
+#pragma once
+
+#include "data/rows.h"
+
+/* It starts zeroed, and describes the rows so far. */
+typedef struct Footer {
+    size_t last_row;
+    size_t note_row;         /* the first of the notes that end the file, or 0 */
+    bool is_total;           /* the last row is labelled as one */
+    size_t unlabelled_count; /* rows whose first cell is empty */
+    bool is_unlabelled;
+} Footer;
+
+void footer_add_row(Footer *footer, const Rows *rows, size_t width);
+/* `columns` are the arrays that were read; those of the other columns have no value. */
+bool footer_check(const Footer *footer, const char *label, const Value *columns, size_t count, Error *error);
