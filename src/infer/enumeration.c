@@ -67,7 +67,7 @@ static bool add_path(Enumeration *enumeration, Trace *trace, Error *error) {
 }
 
 static bool walk_all(Enumeration *enumeration, size_t work_limit, Error *error) {
-    Odometer odometer = {.chooser = {odometer_choose}, .run_limit = (double)work_limit};
+    Odometer odometer = {.chooser = {.choose = odometer_choose}, .run_limit = (double)work_limit};
     Walker origin;
     Trace trace = {0};
     bool sound = trace_origin(&enumeration->session, &origin, error);

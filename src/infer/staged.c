@@ -172,7 +172,7 @@ static bool placer_choose(Chooser *self, const Site *site, TraceChoice *choice, 
 }
 
 Placer placer_at(const Centring *centring, const double *position) {
-    return (Placer){.chooser = {placer_choose},
+    return (Placer){.chooser = {.choose = placer_choose},
                     .centring = centring,
                     .position = position,
                     .placed = room_for_ties(centring)};

@@ -137,8 +137,10 @@ static void draw_in(Trace *trace, Session *session, const Walker *origin, Random
     size_t sites = 0;
     for (size_t turn = 0; turn < DRAWING_IN_PASSES * trace->choices.count && sites < SITE_BUDGET; turn++) {
         key.particle++;
-        Starter starter = {
-            .chooser = {starter_choose}, .key = key, .base = trace, .changed = turn % trace->choices.count};
+        Starter starter = {.chooser = {.choose = starter_choose},
+                           .key = key,
+                           .base = trace,
+                           .changed = turn % trace->choices.count};
         if (trace_run(&trial, session, origin, &starter.chooser, &ignored) && !trial.violations &&
             trace_log_joint(&trial) > trace_log_joint(trace))
             swap_traces(trace, &trial);

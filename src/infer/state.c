@@ -38,7 +38,7 @@ static bool state_choose(Chooser *self, const Site *site, TraceChoice *choice, E
 void state_open(State *state, const Staged *staged) {
     *state = (State){.staged = staged,
                      .signals = signals_open(&staged->network->circuit, NULL),
-                     .chooser = {state_choose}};
+                     .chooser = {.choose = state_choose}};
     for (size_t index = 0; index < staged->network->variables.count; index++) {
         const Variable *variable = &staged->network->variables.items[index];
         if (variable->outcome_count)

@@ -179,7 +179,7 @@ static bool loader_choose(Chooser *self, const Site *site, TraceChoice *choice, 
 }
 
 bool trace_load(Trace *trace, Session *session, const Walker *from, Cursor *checkpoint, Error *error) {
-    Loader loader = {.chooser = {loader_choose}, .checkpoint = checkpoint};
+    Loader loader = {.chooser = {.choose = loader_choose}, .checkpoint = checkpoint};
     return trace_run(trace, session, from, &loader.chooser, error);
 }
 

@@ -79,8 +79,8 @@ static const char *what_holds(const RunFacts *facts) {
         [DRAWS_INDEPENDENT] =
             "The draws come straight from the posterior, so there is no sampler that could fail to settle.",
         [DRAWS_WEIGHTED] = "The draws are weighted, and the weights give no cause for concern.",
-        [DRAWS_APPROXIMATE] = "This method only approximates the posterior, and its intervals may be too "
-                              "narrow. Confirm what matters with a full run.",
+        [DRAWS_APPROXIMATE] = ("This method only approximates the posterior, and its intervals may be too "
+                               "narrow. Confirm what matters with a full run."),
         [DRAWS_POINT] =
             "This is the single most probable point. It says nothing of uncertainty; a full run does.",
     };

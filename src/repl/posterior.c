@@ -125,7 +125,7 @@ bool action_plot(Repl *repl, const char *operand, Error *error) {
     if ((!run || run_facts(run)->kind != RUN_FIT) && !fit_model(repl, METHOD_AUTO, error))
         return false;
     Phrase name = choices_tidy_name(operand);
-    StudyRequest request = {.summary = {{&(const char *){name.text}, 1}, HDI_MASS}};
+    StudyRequest request = {.summary = {.only = {&(const char *){name.text}, 1}, .hdi_mass = HDI_MASS}};
     Study study;
     Plots plots = {0};
     bool plotted = study_open(&study, repl->stage->project, current_fit(repl), &request, error) &&

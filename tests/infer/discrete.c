@@ -211,8 +211,8 @@ Test(discrete, what_only_looks_conjugate_is_not_taken_for_it) {
         "sample m ~ Normal(1, 1)\nobserve 1 ~ Normal(1 / m, 1)",
         "sample m ~ Normal(0, 1)\nobserve 1 ~ Normal(m, 1)\nsample next ~ Normal(0, m)",
         /* The scale is invalid once in 4,000 draws. */
-        "sample m ~ Normal(0, 1)\nobserve 1 ~ Normal(m, 1)\nsample s ~ Normal(3.5, 1)\nsample x ~ Normal(0, "
-        "s)",
+        ("sample m ~ Normal(0, 1)\nobserve 1 ~ Normal(m, 1)\nsample s ~ Normal(3.5, 1)\nsample x ~ Normal(0, "
+         "s)"),
         "sample m ~ Normal(0, 1)\nsample z ~ Bernoulli(0.5)\nif z { observe 1 ~ Normal(m, 1) }",
         "sample w ~ Dirichlet([1, 2])\nobserve 0 ~ Categorical([w[1], w[0]])",
     };

@@ -133,8 +133,8 @@ Test(staging, every_spelling_of_a_plate_gives_a_graph_that_does_not_grow_with_th
         "plate i in 0..n { observe y[i] ~ Poisson(exp(a + b * x[i])) }",
         "for i, xi in x { observe y[i] ~ Poisson(log_rate: a + b * xi) }",
         "fn line(z) { pure a + b * z }\nobserve y ~ Poisson(exp([line(z) for z in x]))",
-        "plate i in 0..n { if x[i] > 0 { observe y[i] ~ Poisson(exp(a + b * x[i])) } else { observe y[i] ~ "
-        "Poisson(exp(a * x[i])) } }",
+        ("plate i in 0..n { if x[i] > 0 { observe y[i] ~ Poisson(exp(a + b * x[i])) } else { observe y[i] ~ "
+         "Poisson(exp(a * x[i])) } }"),
     };
     for (size_t spelling = 0; spelling < COUNT_OF(SPELLINGS); spelling++) {
         PlanFacts small = facts_of(SPELLINGS[spelling], 500);

@@ -23,8 +23,8 @@ Test(forking, a_fork_at_any_site_has_its_own_future) {
         "sample x[0..4, 0..5] ~ Normal(0, 1)\npure sum(x)",
         "for i in 0..20 { sample x[i] ~ Normal(0, 1) }\npure sum(x)",
         "fn one() { sample x ~ Normal(0, 1); pure x }\npure sum([one() for i in 0..20])",
-        "fn all_of(n) { sample x ~ Normal(0, 1); pure if n == 1 then x else x + all_of(n - 1) }\npure "
-        "all_of(20)",
+        ("fn all_of(n) { sample x ~ Normal(0, 1); pure if n == 1 then x else x + all_of(n - 1) }\npure "
+         "all_of(20)"),
         "data y = fill(missing, 20)\nobserve y ~ Normal(0, 1)\npure sum(y)",
     };
     for (size_t source = 0; source < COUNT_OF(SOURCES); source++) {

@@ -65,7 +65,7 @@ Test(command, tempering_in_many_coordinates_has_the_known_evidence) {
                 "sample x[0..30] ~ Normal(0, 1)\nplate i in 0..30 { observe 0 ~ Normal(x[i], 0.1) }");
     const char *command =
         "prob run model.prob --method smc --particles 512 --chains 4 --seed 1 --no-store --json";
-    json_t *summary = shell_parse(&shell, shell_succeed(&shell, command).out);
+    json_t *summary = shell_parse(&shell, shell_succeed(&shell, "%s", command).out);
     cr_expect_float_eq(json_number_value(json_object_get(summary, "log_evidence")),
                        -15 * log(2 * M_PI * 1.01), 0.35);
     shell_close(&shell);

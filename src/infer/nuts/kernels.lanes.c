@@ -160,7 +160,7 @@ static bool join_points(const double *earlier, const double *later, double *sum,
         along_earlier.parts[part] += (first + last) * first;
         along_later.parts[part] += (first + last) * last;
     }
-    return (total(along_earlier) <= 0) | (total(along_later) <= 0);
+    return (int)(total(along_earlier) <= 0) | (total(along_later) <= 0);
 }
 
 static bool join(const Momenta *earlier, const Momenta *later, double *sum, size_t width) {
