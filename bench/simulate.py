@@ -144,6 +144,16 @@ def grouped_rows(groups: int, rows: int) -> dict[str, Sequence[float]]:
     return {"group": group, "x": x, "y": y, "passed": passed}
 
 
+def logistic_rows(rows: int) -> dict[str, Sequence[float]]:
+    """An outcome and ten predictors. These are independent and standardised, which suits Stan best."""
+    rng = Random(1)
+    weights = normals(rng, 10, 0.5)
+    columns = [[round(x, 6) for x in normals(rng, rows)] for _ in weights]
+    logits = (sum(x * w for x, w in zip(row, weights, strict=True)) for row in zip(*columns, strict=True))
+    y = [trial(rng, 0.3 + logit) for logit in logits]
+    return {"y": y, **{f"x{index}": column for index, column in enumerate(columns)}}
+
+
 def write_csv(columns: Mapping[str, Sequence[float]], path: Path) -> None:
     with path.open("w", newline="") as file:
         csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
