@@ -133,9 +133,9 @@ static size_t count_trials(const Staged *staged) {
 static bool try_draws(const Sampler *sampler, State *state, const double *tables, Error *error) {
     Chain counts = {0};
     Judge judge;
-    bool sound = judge_open(&judge, sampler->problem, &counts, error);
+    judge_open(&judge, sampler->problem, &counts);
     judge.counts = true;
-    bool valid = true;
+    bool sound = true, valid = true;
     size_t trials = count_trials(state->staged);
     for (RandomKey key = {0}; sound && valid && key.draw < trials; key.draw++)
         sound = state_complete(state, tables, key, &judge, &valid, error);

@@ -5,10 +5,16 @@
 /* A run may be excluded before it gets to the site, or overflow. After this many, a site is left alone. */
 enum { MOST_HEARINGS = 100 };
 
-bool judge_open(Judge *judge, const Problem *problem, Chain *chain, Error *error) {
+void judge_open(Judge *judge, const Problem *problem, Chain *chain) {
     *judge = (Judge){.chain = chain};
     session_open(&judge->session, problem, NULL);
-    return trace_origin(&judge->session, &judge->origin, error);
+}
+
+bool judge_prepare(Judge *judge, Error *error) {
+    if (judge->origin.world || trace_origin(&judge->session, &judge->origin, error))
+        return true;
+    walker_free(&judge->origin);
+    return false;
 }
 
 void judge_close(Judge *judge) {
@@ -34,7 +40,8 @@ bool judge_point(Judge *judge, uint32_t site, Chooser *chooser, Error *error) {
     Docket *docket = docket_of(judge, site);
     if (!judge_has_heard(judge, site)) {
         docket->hearings++;
-        if (trace_run(&judge->trace, &judge->session, &judge->origin, chooser, error))
+        if (judge_prepare(judge, error) &&
+            trace_run(&judge->trace, &judge->session, &judge->origin, chooser, error))
             return true;
         if (error->kind != ERROR_REJECTED)
             return false;

@@ -16,7 +16,7 @@ typedef struct Docket {
 /* It must not move once it is open. Its walker also serves to find starts. */
 typedef struct Judge {
     Session session;
-    Walker origin;
+    Walker origin; /* see judge_prepare */
     Trace trace;
     Chain *chain;
     bool counts; /* whether rejections go into the chain's figures */
@@ -25,7 +25,10 @@ typedef struct Judge {
     dockets; /* by site, after that of the unknown site */
 } Judge;
 
-bool judge_open(Judge *judge, const Problem *problem, Chain *chain, Error *error);
+void judge_open(Judge *judge, const Problem *problem, Chain *chain);
+/* Makes the origin, unless it is there. That is left until it is needed, since what a model derives from its
+   data may be as large as the data. */
+bool judge_prepare(Judge *judge, Error *error);
 void judge_close(Judge *judge);
 /* Whether judge_point will need no chooser for this site. */
 bool judge_has_heard(Judge *judge, uint32_t site);

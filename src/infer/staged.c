@@ -109,14 +109,23 @@ Staged *staged_new(Recording *recording, unsigned passes, size_t entry_limit, Er
         return NULL;
     }
     staged->plan = graph ? plan_compile(graph, passes, instruction_set_best()) : NULL;
-    if (!recording->network)
+    if (!recording->network) {
         staged->dimension = plan_facts(staged->plan).input_count;
+        staged->guesser = NEW(Guesser, 1);
+        pthread_mutex_init(&staged->guesser->lock, NULL);
+        judge_open(&staged->guesser->judge, recording->problem, NULL);
+    }
     return staged;
 }
 
 void staged_free(Staged *staged) {
     if (!staged)
         return;
+    if (staged->guesser) {
+        judge_close(&staged->guesser->judge);
+        pthread_mutex_destroy(&staged->guesser->lock);
+    }
+    free(staged->guesser);
     plan_free(staged->plan);
     elimination_free(&staged->elimination);
     blankets_free(&staged->blankets);

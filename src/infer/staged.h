@@ -3,12 +3,22 @@
 
 #include "infer/blanket.h"
 #include "infer/conditionals.h"
+#include "infer/judge.h"
 #include "infer/recording.h"
+
+#include <pthread.h>
+
+/* The walker that makes the first guess at a start for all the chains of a large model, one at a time. */
+typedef struct Guesser {
+    pthread_mutex_t lock;
+    Judge judge;
+} Guesser;
 
 typedef struct Staged {
     const Recording *recording;
     const Network
         *network;     /* NULL if NUTS moves every choice: the plan's outputs are then the draw's symbols */
+    Guesser *guesser; /* NULL if there is a network */
     Plan *plan;       /* NULL if nothing is moved by NUTS or summed out */
     size_t dimension; /* of NUTS; the plan's further inputs are those of the stepped choices */
     Elimination elimination;

@@ -215,9 +215,9 @@ static Chain *open_chain(const Sampler *sampler, size_t index, uint64_t scout, C
         .staged = staged,
         .key = {.seed = settings.seed, .chain = index},
         .settings = settings};
+    stance_open(&chain->stance, sampler->problem, staged, &chain->chain);
     return chain_if_ready(&chain->chain,
-                          stance_open(&chain->stance, sampler->problem, staged, &chain->chain, error) &&
-                              (checkpoint ? load(chain, checkpoint, error) : start(chain, scout, error)));
+                          checkpoint ? load(chain, checkpoint, error) : start(chain, scout, error));
 }
 
 const double *staged_chain_position(const Chain *chain) {

@@ -8,7 +8,7 @@
 
 enum { MOST_STARTS = 20 };
 
-bool stance_open(Stance *stance, const Problem *problem, const Staged *staged, Chain *chain, Error *error) {
+void stance_open(Stance *stance, const Problem *problem, const Staged *staged, Chain *chain) {
     PlanFacts facts = staged->plan ? plan_facts(staged->plan) : (PlanFacts){0};
     for (size_t index = 0; !staged->plan && index < staged->network->variables.count; index++)
         if (staged->network->variables.items[index].treatment == TREAT_BY_STEPS)
@@ -25,7 +25,7 @@ bool stance_open(Stance *stance, const Problem *problem, const Staged *staged, C
         state_open(&stance->state, staged);
     if (staged->plan && !facts.input_count) /* the tables never change */
         evaluator_outputs(stance->evaluator, stance->inputs, stance->outputs);
-    return judge_open(&stance->judge, problem, chain, error);
+    judge_open(&stance->judge, problem, chain);
 }
 
 void stance_close(Stance *stance) {
@@ -66,13 +66,16 @@ void stance_update(Stance *stance) {
     state_read_inputs(&stance->state, TREAT_BY_STEPS, stance->inputs + stance->staged->dimension);
 }
 
-static bool can_start_at(Stance *stance, const Trace *trace) {
+static bool take_trace(Stance *stance, const Trace *trace) {
     const Staged *staged = stance->staged;
     bool needs_whole_run = staged->stepped.count || !staged->elimination.buckets.count;
-    if ((trace->violations && needs_whole_run) ||
-        !(staged->network ? state_take_trace(&stance->state, trace)
-                          : trace_to_position(trace, &staged->recording->centring, stance->inputs)))
-        return false;
+    return !(trace->violations && needs_whole_run) &&
+           (staged->network ? state_take_trace(&stance->state, trace)
+                            : trace_to_position(trace, &staged->recording->centring, stance->inputs));
+}
+
+static bool can_start(Stance *stance) {
+    const Staged *staged = stance->staged;
     if (staged->network) {
         state_read_inputs(&stance->state, TREAT_BY_NUTS, stance->inputs);
         stance_update(stance);
@@ -86,16 +89,32 @@ static bool can_start_at(Stance *stance, const Trace *trace) {
 }
 
 /* The first guess stops at the last choice, so that the walker seldom has to go over the data again. */
+static bool guess(Stance *stance, RandomKey key) {
+    Guesser *shared = stance->staged->guesser;
+    Judge *judge = shared ? &shared->judge : &stance->judge;
+    Error unread; /* the search finds it again */
+    if (shared)
+        pthread_mutex_lock(&shared->lock);
+    bool found = judge_prepare(judge, &unread) &&
+                 start_guess(&judge->trace, &judge->session, &judge->origin, key,
+                             stance->staged->recording->choice_count, &unread) &&
+                 take_trace(stance, &judge->trace);
+    trace_clear(&judge->trace);
+    if (shared)
+        pthread_mutex_unlock(&shared->lock);
+    return found;
+}
+
 static bool search(Stance *stance, RandomKey key, Error *error) {
     Judge *judge = &stance->judge;
-    if (start_guess(&judge->trace, &judge->session, &judge->origin, key,
-                    stance->staged->recording->choice_count, error) &&
-        can_start_at(stance, &judge->trace))
+    if (guess(stance, key) && can_start(stance))
         return true;
+    if (!judge_prepare(judge, error))
+        return false;
     for (; key.update < MOST_STARTS; key.update++) {
         if (!start_search(&judge->trace, &judge->session, &judge->origin, key, error))
             return false;
-        if (can_start_at(stance, &judge->trace))
+        if (take_trace(stance, &judge->trace) && can_start(stance))
             return true;
     }
     error_set(error, NO_SPAN, "the gradient is not finite at any of %d starting points", MOST_STARTS);

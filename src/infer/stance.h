@@ -18,8 +18,8 @@ typedef struct Stance {
 
 enum { MOST_INVALID_DRAWS = 100000 };
 
-/* Gradients and rejections are counted in `chain`. Close it even if this fails. */
-bool stance_open(Stance *stance, const Problem *problem, const Staged *staged, Chain *chain, Error *error);
+/* Gradients and rejections are counted in `chain`. */
+void stance_open(Stance *stance, const Problem *problem, const Staged *staged, Chain *chain);
 void stance_close(Stance *stance);
 
 /* Leaves in `inputs` a point where the density and its gradient are finite. */

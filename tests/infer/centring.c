@@ -83,7 +83,8 @@ Test(centring, any_pulls_are_a_change_of_variables) {
         Staged *staged = staged_new(pulled, PASS_ALL, SIZE_MAX, &error);
         Evaluator *evaluator = evaluator_new(staged->plan);
         Judge judge;
-        cr_assert(judge_open(&judge, &model->problem, NULL, &error));
+        judge_open(&judge, &model->problem, NULL);
+        cr_assert(judge_prepare(&judge, &error));
         double scratch[MOST_COORDINATES];
         double wanted = plain_density(&judge, &pulled->centring, position, scratch) +
                         log_jacobian(&judge, &pulled->centring, position);

@@ -285,9 +285,8 @@ static bool run(Sampler *sampler, bool (*fit)(Fitting *fitting), Warnings *warni
                        .gaussian = &sampler->approximation->gaussian,
                        .warnings = warnings,
                        .error = error};
-    bool fitted =
-        terrain_open(&fitting.terrain, sampler->problem, sampler->staged, sampler->settings.seed, error) &&
-        mode_find(&fitting.terrain, &fitting.mode);
+    terrain_open(&fitting.terrain, sampler->problem, sampler->staged, sampler->settings.seed, error);
+    bool fitted = mode_find(&fitting.terrain, &fitting.mode);
     if (fitted)
         *fitting.gaussian = gaussian_at(&fitting.mode.spot, fitting.dimension, false);
     fitted = fitted && fit(&fitting) && !fitting.terrain.hill.failed;

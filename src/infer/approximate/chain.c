@@ -87,8 +87,8 @@ Chain *approximate_chain(const Sampler *sampler, size_t index, Cursor *checkpoin
                                 .stays = sampler->settings.method == METHOD_MAP,
                                 .key = {.seed = sampler->settings.seed, .chain = index},
                                 .noise = NEW(double, gaussian->dimension)};
-    bool opened = stance_open(&chain->stance, sampler->problem, sampler->staged, &chain->chain, error);
+    stance_open(&chain->stance, sampler->problem, sampler->staged, &chain->chain);
     chain->stance.judge.counts = true;
     memcpy(chain->stance.inputs, gaussian->mean, gaussian->dimension * sizeof *gaussian->mean);
-    return chain_if_ready(&chain->chain, opened && (!checkpoint || load(chain, checkpoint, error)));
+    return chain_if_ready(&chain->chain, !checkpoint || load(chain, checkpoint, error));
 }

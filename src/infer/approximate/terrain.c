@@ -21,11 +21,11 @@ static double height_of(Hill *self, const double *position, double *gradient) {
     return terrain_height(CONTAINER_OF(self, Terrain, hill), position, gradient);
 }
 
-bool terrain_open(Terrain *terrain, const Problem *problem, const Staged *staged, uint64_t seed,
+void terrain_open(Terrain *terrain, const Problem *problem, const Staged *staged, uint64_t seed,
                   Error *error) {
     *terrain = (Terrain){
         .hill = {.dimension = staged->dimension, .height = height_of}, .seed = seed, .error = error};
-    return stance_open(&terrain->stance, problem, staged, &terrain->counts, error);
+    stance_open(&terrain->stance, problem, staged, &terrain->counts);
 }
 
 void terrain_close(Terrain *terrain) {
@@ -54,7 +54,8 @@ static void find_by_walking(Judge *judge, const Recording *recording, const doub
     placer.chooser.persists = true;
     placer.chooser.choice_limit = recording->choice_count;
     Error ignored;
-    trace_run(&judge->trace, &judge->session, &judge->origin, &placer.chooser, &ignored);
+    if (judge_prepare(judge, &ignored))
+        trace_run(&judge->trace, &judge->session, &judge->origin, &placer.chooser, &ignored);
     placer_free(&placer);
     for (size_t index = 0, next = 0; index < judge->trace.choices.count; index++) {
         const TraceChoice *choice = &judge->trace.choices.items[index];

@@ -16,8 +16,8 @@ typedef struct Terrain {
     Error *error;
 } Terrain;
 
-/* Close it even if this fails. */
-bool terrain_open(Terrain *terrain, const Problem *problem, const Staged *staged, uint64_t seed,
+/* `error` is where later failures go. */
+void terrain_open(Terrain *terrain, const Problem *problem, const Staged *staged, uint64_t seed,
                   Error *error);
 void terrain_close(Terrain *terrain);
 double terrain_height(Terrain *terrain, const double *position, double *gradient);
