@@ -1,6 +1,10 @@
 /* Functions of numbers, and reductions. */
 #include "interp/builtins.h"
 
+static Real real_function(Algebra *algebra, int code, Real first, Real last) {
+    return real_apply(algebra, (Operation)code, (Real[OPERAND_LIMIT]){first, last});
+}
+
 static bool scalar_function(const Elementwise *self, const Value *scalars, Value *result, Error *error) {
     Operation operation = (Operation)self->code;
     Value first = scalars[0];
@@ -16,8 +20,8 @@ static bool scalar_function(const Elementwise *self, const Value *scalars, Value
         *result = value_integer((first.integer < last.integer) == (operation == OP_MINIMUM) ? first.integer
                                                                                             : last.integer);
     } else {
-        Real real = real_apply(self->world->algebra, operation,
-                               (Real[OPERAND_LIMIT]){value_to_real(first), value_to_real(last)});
+        Real real =
+            real_function(self->world->algebra, self->code, value_to_real(first), value_to_real(last));
         *result = value_from_real(real, operation_is_step(operation) || (whole && keeps_whole) ? VALUE_INTEGER
                                                                                                : VALUE_REAL);
     }
@@ -27,8 +31,9 @@ static bool scalar_function(const Elementwise *self, const Value *scalars, Value
 
 static bool apply_scalar(const Invocation *call, Operation operation, const Value *operands, Value *result,
                          Error *error) {
-    Elementwise function = {call->world, scalar_function, (int)operation,
-                            (size_t)operation_operand_count(operation), true};
+    Elementwise function = {call->world,    scalar_function,
+                            (int)operation, (size_t)operation_operand_count(operation),
+                            true,           operation_is_step(operation) ? NULL : real_function};
     return elementwise_apply(&function, operands, result, error);
 }
 

@@ -13,6 +13,35 @@ static bool check_ranks(Value left, Value right, Error *error) {
         "nothing is stretched; `@` is the matrix product, and `[row + v for row in X]` goes row by row");
 }
 
+static bool is_plain(Value operand) {
+    return !operand.flags &&
+           (value_is_packed(operand) ? !array_is_keyed(operand) : type_is_packable(operand.type));
+}
+
+static bool is_real(Value plain) {
+    return (plain.type == VALUE_ARRAY ? plain.array->item_type : plain.type) == VALUE_REAL;
+}
+
+static inline Real plain_number(Value plain, size_t position) {
+    return real_number(plain.type == VALUE_ARRAY ? packed_number(plain.array, position)
+                                                 : value_to_double(plain));
+}
+
+/* Packed numbers need no checks, flags or values on the way. */
+static bool apply_to_packed(const Elementwise *function, const Value *operands, Value *result) {
+    Value left = operands[0], right = operands[function->count - 1];
+    if (!function->on_reals || !is_plain(left) || !is_plain(right) || !(is_real(left) || is_real(right)))
+        return false;
+    Value array = packed_like(left.type == VALUE_ARRAY ? left : right, VALUE_REAL);
+    for (size_t position = 0; position < array_length(array); position++) {
+        Real real = function->on_reals(function->world->algebra, function->code, plain_number(left, position),
+                                       plain_number(right, position));
+        packed_words(array.array)[position] = value_real(real.number).integer;
+    }
+    *result = array;
+    return true;
+}
+
 bool elementwise_apply(const Elementwise *function, const Value *operands, Value *result, Error *error) {
     bool left_spreads = operands[0].type == VALUE_ARRAY;
     bool right_spreads = function->count == 2 && operands[1].type == VALUE_ARRAY;
@@ -20,10 +49,11 @@ bool elementwise_apply(const Elementwise *function, const Value *operands, Value
         return function->apply(function, operands, result, error);
     if (left_spreads && right_spreads && !check_ranks(operands[0], operands[1], error))
         return false;
-    if (function->is_total && defer_elementwise(function, operands, result))
+    if (apply_to_packed(function, operands, result) ||
+        (function->is_total && defer_elementwise(function, operands, result)))
         return true;
     Value shape = operands[!left_spreads];
-    Value array = value_flagged(array_like(shape), shape.flags & FROM_PICKING);
+    Value array = array_length(shape) ? NO_VALUE : array_like(shape);
     Value scalars[] = {operands[0], operands[function->count - 1]};
     for (size_t position = 0; position < array_length(shape); position++) {
         size_t paired = position;
@@ -34,12 +64,15 @@ bool elementwise_apply(const Elementwise *function, const Value *operands, Value
             scalars[0] = array_item(operands[0], position);
         if (applied && right_spreads)
             scalars[1] = array_item(operands[1], paired);
-        if (!applied || !elementwise_apply(function, scalars, &array.array->items[position], error)) {
+        Value item = NO_VALUE;
+        bool nests = scalars[0].type == VALUE_ARRAY || scalars[function->count - 1].type == VALUE_ARRAY;
+        if (!applied || !(nests ? elementwise_apply : function->apply)(function, scalars, &item, error)) {
             value_release(array);
             return false;
         }
+        array_fill(&array, shape, position, item);
     }
-    *result = array;
+    *result = value_flagged(array, shape.flags & FROM_PICKING);
     return true;
 }
 
@@ -99,8 +132,8 @@ static bool integer_arithmetic(Operator operation, int64_t left, int64_t right, 
     return !overflows || error_overflow(error);
 }
 
-static Real real_arithmetic(Algebra *algebra, Operator operation, Real left, Real right) {
-    switch (operation) {
+static Real real_arithmetic(Algebra *algebra, int code, Real left, Real right) {
+    switch ((Operator)code) {
     case OPERATOR_ADD:
         return real_add(algebra, left, right);
     case OPERATOR_SUBTRACT:
@@ -132,7 +165,7 @@ static bool arithmetic(const Elementwise *self, const Value *scalars, Value *res
             return false;
     } else if (!stays_whole || !is_known_integer(left) || !is_known_integer(right)) {
         Real real =
-            real_arithmetic(self->world->algebra, operation, value_to_real(left), value_to_real(right));
+            real_arithmetic(self->world->algebra, self->code, value_to_real(left), value_to_real(right));
         bool whole =
             stays_whole && value_number_type(left) != VALUE_REAL && value_number_type(right) != VALUE_REAL;
         *result =
@@ -218,7 +251,8 @@ static bool make_range(const World *world, bool inclusive, const Value *operands
 
 bool operator_apply(const World *world, Operator operation, const Value *operands, Value *result,
                     Error *error) {
-    Elementwise function = {world, arithmetic, (int)operation, 2, operation != OPERATOR_FLOOR_DIVIDE};
+    bool counts = operation == OPERATOR_FLOOR_DIVIDE;
+    Elementwise function = {world, arithmetic, (int)operation, 2, !counts, counts ? NULL : real_arithmetic};
     switch (operation) {
     case OPERATOR_NEGATE:
         function.code = OPERATOR_MULTIPLY;
@@ -231,10 +265,12 @@ bool operator_apply(const World *world, Operator operation, const Value *operand
     case OPERATOR_RANGE_INCLUSIVE:
         return make_range(world, operation == OPERATOR_RANGE_INCLUSIVE, operands, result, error);
     default:
-        if (operation >= OPERATOR_EQUAL)
+        if (operation >= OPERATOR_EQUAL) {
             function.apply = comparison;
-        else if (value_is_number(operands[0]) && value_is_number(operands[1]))
+            function.on_reals = NULL;
+        } else if (value_is_number(operands[0]) && value_is_number(operands[1])) {
             return arithmetic(&function, operands, result, error);
+        }
         return elementwise_apply(&function, operands, result, error);
     }
 }

@@ -17,6 +17,8 @@ typedef struct Elementwise {
     int code;
     size_t count;
     bool is_total; /* it cannot fail on numbers of which one is a symbol */
+    /* If set, the real that `apply` gives for numbers of which one is a real. */
+    Real (*on_reals)(Algebra *algebra, int code, Real left, Real right);
 } Elementwise;
 
 /* A scalar pairs with anything, and arrays pair by key or position. */

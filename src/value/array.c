@@ -1,6 +1,7 @@
 #include "value/array.h"
 
 #include "value/format.h"
+#include "value/packed.h"
 
 #include <string.h>
 
@@ -171,6 +172,12 @@ size_t value_depth(Value value) {
 static bool read_numbers(Value row, size_t length, Real *numbers, unsigned *flags) {
     if (row.type != VALUE_ARRAY || array_length(row) != length)
         return false;
+    if (value_is_packed(row)) {
+        for (size_t index = 0; index < length; index++)
+            numbers[index] = real_number(packed_number(row.array, index));
+        *flags |= row.flags;
+        return true;
+    }
     for (size_t index = 0; index < length; index++) {
         Value item = array_item(row, index);
         if (!value_is_number(item))

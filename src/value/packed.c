@@ -20,10 +20,20 @@ Value packed_place(void *memory, size_t references, ValueType type, size_t lengt
 
 Value packed_like(Value model, ValueType type) {
     size_t length = array_length(model);
-    Value array = packed_place(memory_resize(NULL, 1, packed_size(length)), 1, type, length);
+    Value array = packed_place(memory_new(1, packed_size(length)), 1, type, length);
     array.array->keys = value_retain(model.array->keys);
     array.array->order = value_retain(model.array->order);
     return array;
+}
+
+void array_fill_slowly(Value *array, Value model, size_t position, Value item) {
+    bool packs = !position && array_length(model) >= FEWEST_PACKED && type_is_packable(item.type) &&
+                 !item.flags && !item.cell;
+    if (!position)
+        *array = packs ? packed_like(model, item.type) : array_like(model);
+    else if (array->array->read)
+        array_edit(array);
+    array_put(*array, position, item);
 }
 
 Value *array_edit(Value *array) {
