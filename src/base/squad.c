@@ -76,7 +76,7 @@ static size_t take_share(ThreadBudget *budget, int more_squads) {
     if (!leader->squad_count)
         *leader = budget->leaders.items[--budget->leaders.count];
     pthread_mutex_unlock(&budget->lock);
-    return share;
+    return share ? share : 1;
 }
 
 static int64_t nanoseconds(void) {
@@ -94,10 +94,10 @@ static void await_call(Member *member) {
         continue;
 }
 
-static void try_part(Squad *squad, size_t part) {
+static void try_part(Squad *squad, size_t part, size_t member) {
     if (!atomic_load(&squad->parts[part].open) || !atomic_exchange(&squad->parts[part].open, false))
         return;
-    squad->work(squad->context, part);
+    squad->work(squad->context, part, member);
     if (atomic_fetch_sub(&squad->unfinished, 1) == 1)
         sem_post(&squad->members->called);
 }
@@ -110,9 +110,9 @@ static void take_parts(Squad *squad, size_t member) {
         return;
     size_t first = member * parts / members, own = (member + 1) * parts / members - first;
     for (size_t step = 0; step < own; step++)
-        try_part(squad, first + step);
+        try_part(squad, first + step, member);
     for (size_t step = parts; step-- > own;)
-        try_part(squad, (first + step) % parts);
+        try_part(squad, (first + step) % parts, member);
 }
 
 static void *serve(void *context) {
@@ -173,7 +173,7 @@ void squad_run(Squad *squad) {
     size_t count = recruit(squad, take_share(squad->budget, 0));
     if (count == 1) {
         for (size_t part = 0; part < squad->part_count; part++)
-            squad->work(squad->context, part);
+            squad->work(squad->context, part, 0);
         return;
     }
     atomic_store(&squad->called_count, count);

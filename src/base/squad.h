@@ -12,7 +12,8 @@ ThreadBudget *thread_budget_new(size_t count);
 void thread_budget_free(ThreadBudget *budget);
 
 typedef struct Squad Squad;
-typedef void SquadWork(void *context, size_t part);
+/* `member` tells the threads apart, and is less than the number of parts. */
+typedef void SquadWork(void *context, size_t part, size_t member);
 
 /* One thread makes a squad, runs it and frees it. It has at least one part. With a NULL budget, that thread
  * does all the work. */

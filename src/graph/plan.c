@@ -1,7 +1,7 @@
 #include "graph/plan.h"
 
 #include "graph/passes.h"
-#include "graph/routine.h"
+#include "graph/shards.h"
 
 #include <string.h>
 
@@ -14,7 +14,6 @@ struct Plan {
 struct Evaluator {
     const Plan *plan;
     Workspace density, outputs;
-    Sharing sharing;
 };
 
 static const struct {
@@ -62,17 +61,20 @@ const Ledger *plan_ledger(const Plan *plan) {
 
 PlanFacts plan_facts(const Plan *plan) {
     const Routine *density = &plan->density;
-    return (PlanFacts){density->input_count, plan->outputs.outputs.count, density->node_count,
-                       density->scalar_count, density->cost};
+    return (PlanFacts){density->input_count,  plan->outputs.outputs.count, density->node_count,
+                       density->scalar_count, density->shard_count,        density->cost};
 }
 
-static Workspace workspace_new(const Routine *routine) {
-    size_t slots = padded_rows(routine->values.count);
-    double *memory = memory_new_aligned(2 * slots + routine->slopes.count, sizeof *memory);
-    memcpy(memory, routine->values.items, routine->values.count * sizeof *memory);
-    if (routine->slopes.count)
-        memcpy(memory + 2 * slots, routine->slopes.items, routine->slopes.count * sizeof *memory);
-    return (Workspace){memory, memory + slots, memory + 2 * slots, 0};
+static Workspace workspace_for(const Routine *routine) {
+    Workspace workspace = workspace_new(routine->slot_count, routine->slopes.count);
+    workspace_reset(&workspace, routine);
+    return workspace;
+}
+
+static double run_at(const Plan *plan, const Routine *routine, Workspace *workspace, const double *position) {
+    if (routine->input_count)
+        memcpy(workspace->values, position, routine->input_count * sizeof *position);
+    return plan->runner->run(routine, workspace);
 }
 
 Evaluator *evaluator_new(const Plan *plan) {
@@ -81,21 +83,23 @@ Evaluator *evaluator_new(const Plan *plan) {
 
 Evaluator *evaluator_new_shared(const Plan *plan, Sharing sharing) {
     Evaluator *evaluator = memory_new_aligned(1, sizeof *evaluator);
-    *evaluator = (Evaluator){plan, workspace_new(&plan->density), workspace_new(&plan->outputs), sharing};
+    *evaluator = (Evaluator){plan, workspace_for(&plan->density), workspace_for(&plan->outputs)};
+    evaluator->density.shards = shards_new(&plan->density, plan->runner, &evaluator->density, sharing);
     return evaluator;
 }
 
 void evaluator_free(Evaluator *evaluator) {
     if (!evaluator)
         return;
-    free(evaluator->density.values);
-    free(evaluator->outputs.values);
+    shards_free(evaluator->density.shards);
+    workspace_free(&evaluator->density);
+    workspace_free(&evaluator->outputs);
     free(evaluator);
 }
 
 double evaluator_gradient(Evaluator *evaluator, const double *position, double *gradient) {
     const Plan *plan = evaluator->plan;
-    double log_density = plan->runner->run(&plan->density, &evaluator->density, position);
+    double log_density = run_at(plan, &plan->density, &evaluator->density, position);
     if (plan->density.input_count)
         memcpy(gradient, evaluator->density.adjoints, plan->density.input_count * sizeof *gradient);
     return log_density;
@@ -109,7 +113,7 @@ bool evaluator_blame(const Evaluator *evaluator, uint32_t *site) {
 
 void evaluator_outputs(Evaluator *evaluator, const double *position, double *outputs) {
     const Routine *routine = &evaluator->plan->outputs;
-    evaluator->plan->runner->run(routine, &evaluator->outputs, position);
+    run_at(evaluator->plan, routine, &evaluator->outputs, position);
     for (size_t index = 0; index < routine->outputs.count; index++)
         outputs[index] = evaluator->outputs.values[routine->outputs.items[index]];
 }

@@ -22,6 +22,7 @@ typedef struct PlanFacts {
     size_t input_count, output_count;
     size_t node_count;   /* vector steps */
     size_t scalar_count; /* operations left on the scalar tape */
+    size_t shard_count;  /* that a gradient is cut into; 0 if it is not */
     double cost;         /* of a gradient, in rough nanoseconds, counted and never timed */
 } PlanFacts;
 

@@ -9,8 +9,10 @@ enum { BLOCK_SLOTS = BLOCK_ROWS + ROW_PADDING, POOLED_ROWS = BLOCK_ROWS / 2 };
 typedef struct Lowering {
     Graph *graph;
     Schedule schedule;
-    Routine routine;
-    RowCounts slots;
+    Routine *trunk, *routine;  /* the second is being written */
+    uint32_t shard;            /* its number */
+    uint32_t *imported;        /* by line of the trunk, where the shard has it */
+    RowCounts slots;           /* in the routine that computes the row */
     Step *steps;               /* by task */
     const double ***constants; /* by node and column, where they vary */
     VECTOR(uint32_t) spare_blocks;
@@ -18,29 +20,46 @@ typedef struct Lowering {
     size_t last_weight_count;
 } Lowering;
 
+static Routine *routine_of(const Lowering *lowering, const Task *task) {
+    return task->shard == TRUNK ? lowering->trunk : &lowering->trunk->shards[task->shard - 1];
+}
+
+/* In the routine that computes it. An element follows its call. */
+static uint32_t home_slot(const Lowering *lowering, Symbol symbol) {
+    const Node *node = graph_source(lowering->graph, symbol);
+    uint32_t row = symbol_row(symbol);
+    if (node->type.kind == NODE_ELEMENT)
+        return *row_count(&lowering->slots, node_operand(node, row, 0).symbol) + 1 +
+               (uint32_t)node_operand(node, row, 1).number;
+    return node->type.kind == NODE_INPUT ? row : *row_count(&lowering->slots, symbol);
+}
+
 static uint32_t slot_of(const Lowering *lowering, Symbol symbol) {
-    return *row_count(&lowering->slots, symbol);
+    uint32_t slot = home_slot(lowering, symbol);
+    if (lowering->shard == TRUNK || schedule_task(&lowering->schedule, symbol)->shard != TRUNK)
+        return slot;
+    return lowering->imported[slot / ROW_PADDING] * ROW_PADDING + slot % ROW_PADDING;
 }
 
 static uint32_t new_slots(Routine *routine, size_t count) {
-    size_t first = routine->values.count;
-    VECTOR_EXTEND(routine->values, first + count);
-    return (uint32_t)first;
+    routine->slot_count += count;
+    return (uint32_t)(routine->slot_count - count);
 }
 
 static uint32_t new_block_slots(Lowering *lowering, size_t rows) {
     if (rows >= POOLED_ROWS && lowering->spare_blocks.count)
         return lowering->spare_blocks.items[--lowering->spare_blocks.count];
-    Routine *routine = &lowering->routine;
-    VECTOR_EXTEND(routine->values, padded_rows(routine->values.count));
+    Routine *routine = lowering->routine;
+    routine->slot_count = padded_rows(routine->slot_count);
     return new_slots(routine, rows >= POOLED_ROWS ? BLOCK_SLOTS : padded_rows(rows));
 }
 
 static uint32_t real_slot(Lowering *lowering, Real real) {
     if (real.symbol)
         return slot_of(lowering, real.symbol);
-    VECTOR_PUSH(lowering->routine.values, real.number);
-    return (uint32_t)lowering->routine.values.count - 1;
+    uint32_t slot = new_slots(lowering->routine, 1);
+    VECTOR_PUSH(lowering->routine->presets, (Preset){slot, real.number});
+    return slot;
 }
 
 /* An aligned copy with zeros for padding, which the routine owns. */
@@ -51,39 +70,35 @@ static void *padded_copy(Routine *routine, const void *words, size_t count, size
 }
 
 static void place_fixed_rows(Lowering *lowering) {
-    Routine *routine = &lowering->routine;
+    Routine *routine = lowering->routine;
     const Schedule *schedule = &lowering->schedule;
-    for (size_t row = 0; row < routine->input_count; row++)
-        lowering->slots.nodes[INPUT_NODE][row] = new_slots(routine, 1);
-    for (size_t index = 0; index < schedule->scalars.count; index++)
-        *row_count(&lowering->slots, schedule->scalars.items[index]) = new_slots(routine, 1);
-    for (size_t index = 0; index < schedule->tasks.count; index++) {
-        const Task *task = &schedule->tasks.items[index];
-        if (task->kind == TASK_MATRIX)
+    const Task *tasks = schedule->tasks.items, *end = tasks + schedule->tasks.count;
+    new_slots(routine, routine->input_count);
+    for (const Task *task = tasks; task < end; task++)
+        for (size_t index = 0;
+             task->shard == lowering->shard && task->kind == TASK_TAPE && index < task->count; index++)
+            *row_count(&lowering->slots, schedule->scalars.items[task->first + index]) =
+                new_slots(routine, 1);
+    for (const Task *task = tasks; task < end; task++)
+        if (task->shard == lowering->shard && task->kind == TASK_MATRIX)
             lowering->slots.nodes[task->node->id][task->first] =
                 new_slots(routine, 1 + matrix_sizes(task->node->type.matrix, task->node->type.shape).result);
-    }
-    for (size_t id = 0; id < lowering->graph->nodes.count; id++) {
-        const Node *node = lowering->graph->nodes.items[id];
-        for (size_t row = 0; node->type.kind == NODE_ELEMENT && row < node->rows; row++)
-            lowering->slots.nodes[id][row] = slot_of(lowering, node_operand(node, row, 0).symbol) + 1 +
-                                             (uint32_t)node_operand(node, row, 1).number;
-    }
-    routine->fixed_count = padded_rows(routine->values.count + !routine->values.count);
-    VECTOR_EXTEND(routine->values, routine->fixed_count);
+    routine->fixed_count = routine->slot_count = padded_rows(routine->slot_count + !routine->slot_count);
+    routine->weights = memory_new_aligned(routine->fixed_count - routine->first_weighted, sizeof(double));
 }
 
 static bool is_in_blocks(const Lowering *lowering, const Node *node) {
-    TaskKind kind = lowering->schedule.tasks.items[lowering->schedule.task_of.nodes[node->id][0]].kind;
+    TaskKind kind = node->rows ? schedule_task(&lowering->schedule, symbol_at(node, 0))->kind : TASK_TAPE;
     return kind == TASK_BLOCK || kind == TASK_SCAN;
 }
 
 static void mark_fixed_rows(Lowering *lowering, const Node *node) {
-    Routine *routine = &lowering->routine;
-    for (size_t row = 0; row < node->rows; row++) {
-        uint32_t slot = lowering->slots.nodes[node->id][row];
+    for (uint32_t row = 0; row < node->rows; row++) {
+        Routine *routine = routine_of(lowering, schedule_task(&lowering->schedule, symbol_at(node, row)));
+        uint32_t slot = home_slot(lowering, symbol_at(node, row));
+        double *weight = &routine->weights[slot - routine->first_weighted];
         if (node_is_term(node, row))
-            routine->weights[slot] = weight_sum(routine->weights[slot], node->weights[row]);
+            *weight = weight_sum(*weight, node->weights[row]);
         if (node_is_checked(node, row))
             VECTOR_PUSH(routine->checks, (SlotCheck){slot, node->checks[row]});
     }
@@ -96,7 +111,7 @@ static void take_constants(Lowering *lowering, Node *node) {
         Column *column = &node->columns[index];
         if (!column->constant || !column->items)
             continue;
-        taken[index] = padded_copy(&lowering->routine, column->items, node->rows, node->rows + ROW_PADDING);
+        taken[index] = padded_copy(lowering->trunk, column->items, node->rows, node->rows + ROW_PADDING);
         free(column->items);
         column->items = NULL;
     }
@@ -120,25 +135,15 @@ static Operand block_operand(Lowering *lowering, const Column *column, const Tas
         return (Operand){same ? ACCESS_SLOT : ACCESS_RUN, .slot = slots[0]};
     for (size_t row = rows; row < padded_rows(rows); row++)
         slots[row] = slots[row % rows];
-    lowering->routine.cost += 0.7 * (double)rows;
+    lowering->trunk->cost += 0.7 * (double)rows;
     return (Operand){ACCESS_GATHER,
-                     .slots = arena_copy(&lowering->routine.arena, slots, padded_rows(rows), sizeof *slots)};
+                     .slots = arena_copy(&lowering->trunk->arena, slots, padded_rows(rows), sizeof *slots)};
 }
 
 static bool passes_adjoint(const Node *node, size_t index) {
     if (node->columns[index].constant || node->type.kind != NODE_APPLY)
         return !node->columns[index].constant;
     return !operation_is_step(node->type.operation) && (node->type.operation != OP_SELECT || index > 0);
-}
-
-/* In rough nanoseconds for one row of a vector, forwards and back. */
-static double row_cost(const Node *node) {
-    Operation operation = node->type.operation;
-    if (node->type.kind == NODE_LINEAR)
-        return 0.05 * (double)node->type.width;
-    if (operation > OP_OR || operation == OP_POWER || operation == OP_MODULO)
-        return 6;
-    return operation >= OP_EXP && operation <= OP_LOG_ADD_EXP ? 1.3 : 0.3;
 }
 
 static void lower_operands(Lowering *lowering, const Task *task, Block *block) {
@@ -163,8 +168,7 @@ static int term_rank(const LinearTerm *term) {
 static void lower_terms(Lowering *lowering, const Task *task, Block *block) {
     const Column *columns = task->node->columns;
     size_t count = task->node->type.width / 2;
-    LinearTerm *terms = NEW(LinearTerm, count),
-               *next = ARENA_NEW(&lowering->routine.arena, LinearTerm, count);
+    LinearTerm *terms = NEW(LinearTerm, count), *next = ARENA_NEW(&lowering->trunk->arena, LinearTerm, count);
     block->operands[0] = block_operand(lowering, columns, task);
     for (size_t index = 0; index < count; index++)
         terms[index] = (LinearTerm){block_operand(lowering, &columns[1 + 2 * index], task),
@@ -190,14 +194,13 @@ static void lower_marks(Lowering *lowering, const Task *task, Block *block) {
     const Node *node = task->node;
     size_t count = task->count;
     if (node->checks && any_word(node->checks + task->first, count))
-        block->checks =
-            padded_copy(&lowering->routine, node->checks + task->first, count, padded_rows(count));
+        block->checks = padded_copy(lowering->trunk, node->checks + task->first, count, padded_rows(count));
     if (!node->weights || !any_word(node->weights + task->first, count))
         return;
     const void *weights = node->weights + task->first;
     if (count != lowering->last_weight_count ||
         memcmp(weights, lowering->last_weights, count * sizeof(Word)) != 0)
-        lowering->last_weights = padded_copy(&lowering->routine, weights, count, padded_rows(count));
+        lowering->last_weights = padded_copy(lowering->trunk, weights, count, padded_rows(count));
     lowering->last_weight_count = count;
     block->weights = lowering->last_weights;
     block->even_weights = memcmp(weights, (const Word *)weights + 1, (count - 1) * sizeof(Word)) == 0;
@@ -223,7 +226,7 @@ static bool is_plain_terms(const Block *block) {
 
 static Step lower_block(Lowering *lowering, const Task *task) {
     const Node *node = task->node;
-    Block *block = ARENA_NEW(&lowering->routine.arena, Block, 1);
+    Block *block = ARENA_NEW(&lowering->trunk->arena, Block, 1);
     *block = (Block){new_block_slots(lowering, task->count), (uint32_t)task->count, node->type.operation,
                      .read = task->readers || task->kind == TASK_SCAN};
     for (uint32_t row = 0; row < task->count; row++)
@@ -236,7 +239,6 @@ static Step lower_block(Lowering *lowering, const Task *task) {
     else
         lower_operands(lowering, task, block);
     lower_marks(lowering, task, block);
-    lowering->routine.cost += 10 + (double)task->count * (kind == STEP_SCAN ? 2.5 : row_cost(node));
     return (Step){kind == STEP_APPLY && is_plain_terms(block) ? STEP_TERMS : kind, .block = block};
 }
 
@@ -255,7 +257,7 @@ typedef struct TapeWriter {
 } TapeWriter;
 
 static void write_instruction(Lowering *lowering, TapeWriter *writer, Symbol symbol) {
-    Routine *routine = &lowering->routine;
+    Routine *routine = lowering->routine;
     const Node *node = graph_source(lowering->graph, symbol);
     uint32_t row = symbol_row(symbol), result = slot_of(lowering, symbol);
     bool linear = node->type.kind == NODE_LINEAR;
@@ -274,14 +276,13 @@ static void write_instruction(Lowering *lowering, TapeWriter *writer, Symbol sym
         if (passes_adjoint(node, index))
             VECTOR_PUSH(writer->edges, (Edge){result, slot, (uint32_t)routine->slopes.count - 1});
     }
-    routine->cost += 10 * row_cost(node);
 }
 
 static Step lower_tape(Lowering *lowering, const Task *task) {
-    Arena *arena = &lowering->routine.arena;
+    Arena *arena = &lowering->trunk->arena;
     TapeWriter writer = {0};
     Tape *tape = ARENA_NEW(arena, Tape, 1);
-    tape->first_slope = lowering->routine.slopes.count;
+    tape->first_slope = lowering->routine->slopes.count;
     for (size_t index = 0; index < task->count; index++)
         write_instruction(lowering, &writer, lowering->schedule.scalars.items[task->first + index]);
     tape->code = arena_copy(arena, writer.code.items, writer.code.count, sizeof(uint32_t));
@@ -311,36 +312,33 @@ static uint32_t matrix_operand(Lowering *lowering, const Task *task, size_t firs
                                Moves *moves) {
     if (lies_in_order(lowering, task, first, count))
         return slot_of(lowering, node_operand(task->node, task->first, first).symbol);
-    uint32_t slot = new_slots(&lowering->routine, count);
+    uint32_t slot = new_slots(lowering->routine, count);
     for (uint32_t entry = 0; entry < count; entry++) {
         Real operand = node_operand(task->node, task->first, first + entry);
-        lowering->routine.values.items[slot + entry] = operand.number;
         if (operand.symbol)
             VECTOR_PUSH(*moves, (Move){slot_of(lowering, operand.symbol), slot + entry});
+        else
+            VECTOR_PUSH(lowering->routine->presets, (Preset){slot + entry, operand.number});
     }
     return slot;
 }
 
 static Step lower_matrix(Lowering *lowering, const Task *task) {
-    Routine *routine = &lowering->routine;
+    Routine *routine = lowering->routine;
     const NodeType *type = &task->node->type;
     MatrixSizes sizes = matrix_sizes(type->matrix, type->shape);
-    MatrixStep *step = ARENA_NEW(&routine->arena, MatrixStep, 1);
+    MatrixStep *step = ARENA_NEW(&lowering->trunk->arena, MatrixStep, 1);
     *step =
         (MatrixStep){type->matrix, type->shape, .held = lowering->slots.nodes[task->node->id][task->first]};
     step->scratch = new_slots(routine, matrix_scratch_size(type->matrix, type->shape));
     Moves moves = {0};
-    step->first_own = (uint32_t)routine->values.count;
+    step->first_own = (uint32_t)routine->slot_count;
     step->left = matrix_operand(lowering, task, 0, sizes.left, &moves);
     step->right = matrix_operand(lowering, task, sizes.left, sizes.right, &moves);
-    step->own_count = (uint32_t)routine->values.count - step->first_own;
-    step->moves = arena_copy(&routine->arena, moves.items, moves.count, sizeof(Move));
+    step->own_count = (uint32_t)routine->slot_count - step->first_own;
+    step->moves = arena_copy(&lowering->trunk->arena, moves.items, moves.count, sizeof(Move));
     step->end_move = step->moves + moves.count;
     free(moves.items);
-    size_t passes = type->matrix == MATRIX_CHOLESKY ? type->shape.rows / 3 : type->shape.columns;
-    if (type->matrix == MATRIX_ODE)
-        passes = 200 * (1 + type->shape.columns);
-    routine->cost += 40 + (double)sizes.left * (2 + 0.3 * (double)passes);
     return (Step){STEP_MATRIX, .matrix = step};
 }
 
@@ -350,55 +348,102 @@ static void lower_turn(Lowering *lowering, Turn turn) {
     if (task->kind == TASK_INPUTS)
         return;
     if (!turn.backwards)
-        *step = task->kind == TASK_TAPE     ? lower_tape(lowering, task)
+        *step = task->kind == TASK_SHARDS   ? (Step){.kind = STEP_SHARDS}
+                : task->kind == TASK_TAPE   ? lower_tape(lowering, task)
                 : task->kind == TASK_MATRIX ? lower_matrix(lowering, task)
                                             : lower_block(lowering, task);
     step->backwards = turn.backwards;
     if (!turn.backwards || (task->differentiated && step->kind != STEP_TERMS))
-        VECTOR_PUSH(lowering->routine.steps, *step);
+        VECTOR_PUSH(lowering->routine->steps, *step);
     if (turn.backwards && (task->kind == TASK_BLOCK || task->kind == TASK_SCAN) &&
         !lowering->graph->outputs.count)
         release_block(lowering, step->block);
 }
 
-Routine routine_new(Graph *graph) {
-    Lowering lowering = {graph, schedule_new(graph), .slots = row_counts_new(graph)};
-    Routine *routine = &lowering.routine;
-    const Schedule *schedule = &lowering.schedule;
-    *routine = (Routine){.input_count = graph->nodes.items[INPUT_NODE]->rows,
-                         .constant = graph->constant,
-                         .failure = graph->failure,
-                         .node_count = schedule->vector_node_count,
-                         .scalar_count = schedule->scalars.count};
-    lowering.constants = NEW(const double **, graph->nodes.count);
-    place_fixed_rows(&lowering);
-    routine->cost = 10 + 0.1 * (double)routine->fixed_count;
-    routine->weights = memory_new_aligned(routine->fixed_count, sizeof(double));
-    for (size_t id = 0; id < graph->nodes.count; id++) {
-        Node *node = graph->nodes.items[id];
-        if (node->rows && is_in_blocks(&lowering, node))
-            take_constants(&lowering, node);
-        else
-            mark_fixed_rows(&lowering, node);
+static void mark_import(void *context, Symbol symbol) {
+    Lowering *lowering = context;
+    if (schedule_task(&lowering->schedule, symbol)->shard == TRUNK)
+        lowering->imported[home_slot(lowering, symbol) / ROW_PADDING] = true;
+}
+
+/* Lines keep their order, so that a run stays one. */
+static void find_imports(Lowering *lowering, const Turn *first, const Turn *end) {
+    const Schedule *schedule = &lowering->schedule;
+    Routine *shard = lowering->routine;
+    size_t line_count = padded_rows(lowering->trunk->slot_count) / ROW_PADDING;
+    free(lowering->imported);
+    lowering->imported = NEW(uint32_t, line_count);
+    for (const Turn *turn = first; turn < end; turn++)
+        if (!turn->backwards)
+            task_visit_operands(schedule, lowering->graph, &schedule->tasks.items[turn->task], mark_import,
+                                lowering);
+    for (uint32_t line = 0; line < line_count; line++) {
+        if (!lowering->imported[line])
+            continue;
+        lowering->imported[line] = (uint32_t)shard->imports.count;
+        VECTOR_PUSH(shard->imports, line);
     }
-    lowering.steps = NEW(Step, schedule->tasks.count);
-    for (size_t index = 0; index < schedule->turns.count; index++)
-        lower_turn(&lowering, schedule->turns.items[index]);
-    for (size_t index = 0; index < graph->outputs.count; index++)
-        VECTOR_PUSH(routine->outputs, real_slot(&lowering, graph->outputs.items[index]));
+    shard->input_count = shard->first_weighted = shard->imports.count * ROW_PADDING;
+}
+
+/* The trunk or the shard whose turns begin at `first`. Gives where they end. */
+static const Turn *lower_routine(Lowering *lowering, const Turn *first) {
+    const Schedule *schedule = &lowering->schedule;
+    const Task *tasks = schedule->tasks.items;
+    Routine *routine = lowering->routine = routine_of(lowering, &tasks[first->task]);
+    lowering->shard = tasks[first->task].shard;
+    lowering->spare_blocks.count = 0;
+    const Turn *end = first;
+    while (end < schedule->turns.items + schedule->turns.count && tasks[end->task].shard == lowering->shard)
+        end++;
+    if (lowering->shard != TRUNK)
+        find_imports(lowering, first, end);
+    place_fixed_rows(lowering);
+    lowering->trunk->cost += 10 + 0.1 * (double)routine->fixed_count;
+    for (const Turn *turn = first; turn < end; turn++) {
+        lowering->trunk->cost += turn->backwards ? 0 : tasks[turn->task].cost;
+        lower_turn(lowering, *turn);
+    }
+    for (size_t index = 0; index < lowering->graph->outputs.count; index++)
+        VECTOR_PUSH(routine->outputs, real_slot(lowering, lowering->graph->outputs.items[index]));
     new_slots(routine, ROW_PADDING); /* a run may be read past its end */
+    return end;
+}
+
+Routine routine_new(Graph *graph) {
+    Routine trunk;
+    Lowering lowering = {graph, schedule_new(graph), &trunk, .slots = row_counts_new(graph)};
+    const Schedule *schedule = &lowering.schedule;
+    trunk = (Routine){.input_count = graph->nodes.items[INPUT_NODE]->rows,
+                      .constant = graph->constant,
+                      .failure = graph->failure,
+                      .shards = NEW(Routine, schedule->shard_count),
+                      .shard_count = schedule->shard_count,
+                      .node_count = schedule->vector_node_count,
+                      .scalar_count = schedule->scalars.count};
+    lowering.constants = NEW(const double **, graph->nodes.count);
+    for (size_t id = 0; id < graph->nodes.count; id++)
+        if (is_in_blocks(&lowering, graph->nodes.items[id]))
+            take_constants(&lowering, graph->nodes.items[id]);
+    lowering.steps = NEW(Step, schedule->tasks.count);
+    for (const Turn *turn = schedule->turns.items; turn < schedule->turns.items + schedule->turns.count;)
+        turn = lower_routine(&lowering, turn);
+    for (size_t id = 0; id < graph->nodes.count; id++)
+        if (!is_in_blocks(&lowering, graph->nodes.items[id]))
+            mark_fixed_rows(&lowering, graph->nodes.items[id]);
     for (size_t id = 0; id < graph->nodes.count; id++)
         free(lowering.constants[id]);
     free(lowering.constants);
+    free(lowering.imported);
     free(lowering.steps);
     free(lowering.spare_blocks.items);
     row_counts_free(&lowering.slots);
     schedule_free(&lowering.schedule);
     graph_free(graph);
-    return *routine;
+    return trunk;
 }
 
-void routine_free(Routine *routine) {
+static void free_own(Routine *routine) {
     for (size_t index = 0; index < routine->arrays.count; index++)
         free(routine->arrays.items[index]);
     free(routine->arrays.items);
@@ -406,7 +451,15 @@ void routine_free(Routine *routine) {
     free(routine->weights);
     free(routine->checks.items);
     free(routine->outputs.items);
-    free(routine->values.items);
+    free(routine->presets.items);
+    free(routine->imports.items);
     free(routine->slopes.items);
     arena_free(&routine->arena);
+}
+
+void routine_free(Routine *routine) {
+    for (size_t index = 0; index < routine->shard_count; index++)
+        free_own(&routine->shards[index]);
+    free(routine->shards);
+    free_own(routine);
 }

@@ -1,16 +1,13 @@
 /* A graph as steps over numbered slots, each of which has a value and an adjoint.
 
    Inputs, scalars and matrix results have fixed slots, which come first. A block's slots are padded to whole
-   sums, and are used again once it has run backwards. Padding holds any value and a zero adjoint. */
+   sums, and are used again once it has run backwards. Padding holds any value and a zero adjoint.
+
+   A shard is a routine of its own. Its inputs are copies of the lines of ROW_PADDING slots that it reads in
+   the trunk, so it writes nothing that another does, and its result is no longer than what it touches. */
 #pragma once
 
 #include "graph/schedule.h"
-
-enum { ROW_PADDING = 8 };
-
-static inline size_t padded_rows(size_t rows) {
-    return (rows + ROW_PADDING - 1) / ROW_PADDING * ROW_PADDING;
-}
 
 typedef enum Access {
     ACCESS_NUMBER,
@@ -89,7 +86,15 @@ typedef struct MatrixStep {
     X(LOG_ADD_EXP, log_add_exp, 2, soft_log_add_exp)
 
 /* A step of terms goes forwards and backwards at once. */
-typedef enum StepKind { STEP_APPLY, STEP_TERMS, STEP_LINEAR, STEP_SCAN, STEP_TAPE, STEP_MATRIX } StepKind;
+typedef enum StepKind {
+    STEP_APPLY,
+    STEP_TERMS,
+    STEP_LINEAR,
+    STEP_SCAN,
+    STEP_TAPE,
+    STEP_MATRIX,
+    STEP_SHARDS
+} StepKind;
 
 typedef struct Step {
     StepKind kind;
@@ -106,37 +111,56 @@ typedef struct SlotCheck {
     Check check;
 } SlotCheck;
 
-typedef struct Routine {
+typedef struct Preset {
+    size_t slot;
+    double number;
+} Preset;
+
+typedef struct Routine Routine;
+struct Routine {
     VECTOR(Step) steps;
-    size_t input_count, fixed_count;
-    double *weights; /* of the fixed slots */
+    size_t input_count, fixed_count, slot_count;
+    size_t first_weighted;
+    double *weights; /* of the fixed slots from there on */
     VECTOR(SlotCheck) checks;
     VECTOR(uint32_t) outputs;
-    VECTOR(double) values, slopes; /* as a workspace starts, with the constants in place */
+    VECTOR(Preset) presets; /* the constants among the values */
+    VECTOR(double) slopes;  /* as a workspace starts, with the constants in place */
     double constant;
     Check failure;
+    VECTOR(uint32_t) imports; /* of a shard: the lines of the trunk, in order */
 
-    size_t node_count, scalar_count;
+    /* The rest is the trunk's, and covers its shards. */
+    Routine *shards;
+    size_t shard_count, node_count, scalar_count;
     double cost;
     Arena arena;
     VECTOR(void *) arrays;
-} Routine;
-
-typedef struct Workspace {
-    double *values, *adjoints, *slopes;
-    Check failure; /* the earliest in the last run */
-} Workspace;
+};
 
 /* Consumes the graph, which has no dead rows. It has outputs or a log density, not both. */
 Routine routine_new(Graph *graph);
 void routine_free(Routine *routine);
 
+typedef struct Shards Shards;
+
+typedef struct Workspace {
+    double *values, *adjoints, *slopes;
+    Check failure; /* the earliest in the last run */
+    Shards *shards;
+} Workspace;
+
+Workspace workspace_new(size_t slot_count, size_t slope_count);
+/* Puts the routine's constants in place. */
+void workspace_reset(const Workspace *workspace, const Routine *routine);
+void workspace_free(const Workspace *workspace);
+
 void tape_forwards(const Tape *tape, const Workspace *workspace);
 void tape_backwards(const Tape *tape, const Workspace *workspace);
 
-/* Gives the log density, and leaves the gradient in the adjoints of the first slots. */
+/* Gives the log density at the values of the first slots, and leaves the gradient in their adjoints. */
 typedef struct Runner {
-    double (*run)(const Routine *routine, Workspace *workspace, const double *position);
+    double (*run)(const Routine *routine, Workspace *workspace);
 } Runner;
 
 LANES_DECLARE(Runner, graph_runner);

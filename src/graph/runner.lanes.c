@@ -1,4 +1,5 @@
 /* Runs a routine's steps. */
+#include "graph/shards.h"
 #include "graph/streams.h"
 
 enum { TILE = 4 /* vectors, or columns, that a linear block keeps in registers */ };
@@ -340,24 +341,27 @@ LANES_INLINE void step_backwards(const Step *step, const Workspace *workspace) {
         matrix_backwards(step->matrix, workspace);
 }
 
-static double run(const Routine *routine, Workspace *workspace, const double *position) {
-    if (routine->input_count)
-        memcpy(workspace->values, position, routine->input_count * sizeof *position);
-    seed_adjoints(workspace->adjoints, routine->weights, routine->fixed_count);
+static double run(const Routine *routine, Workspace *workspace) {
+    size_t first = routine->first_weighted, weighted_count = routine->fixed_count - first;
+    seed_adjoints(workspace->adjoints, NULL, first);
+    seed_adjoints(workspace->adjoints + first, routine->weights, weighted_count);
     workspace->failure = routine->failure;
     Sum total = {0};
+    double rest = routine->constant;
     for (size_t index = 0; index < routine->steps.count; index++) {
         const Step *step = &routine->steps.items[index];
         if (step->backwards)
             step_backwards(step, workspace);
+        else if (step->kind == STEP_SHARDS)
+            rest += shards_run(workspace->shards);
         else
             step_forwards(step, workspace, &total);
     }
-    add_terms(&total, routine->weights, workspace->values, routine->fixed_count);
+    add_terms(&total, routine->weights, workspace->values + first, weighted_count);
     for (size_t index = 0; index < routine->checks.count; index++)
         if (workspace->values[routine->checks.items[index].slot] == 0)
             workspace->failure = check_earliest(workspace->failure, routine->checks.items[index].check);
-    return workspace->failure ? NAN : routine->constant + sum_total(&total);
+    return workspace->failure ? NAN : rest + sum_total(&total);
 }
 
 const Runner LANES_NAME(graph_runner) = {run};

@@ -5,13 +5,36 @@ enum { FEWEST_VECTOR_ROWS = 4, SHORTEST_SCAN = 8 };
 typedef struct Scheduler {
     const Graph *graph;
     Schedule schedule;
-    uint32_t tape;         /* the latest tape, or 0 */
-    uint32_t *last_reader; /* by task */
+    uint32_t tape;                 /* the latest tape, or 0 */
+    uint32_t reader, *last_reader; /* the task that is being linked; and by task, the last to read it */
 } Scheduler;
+
+/* In rough nanoseconds for one row of a vector, forwards and back. */
+static double row_cost(const Node *node) {
+    Operation operation = node->type.operation;
+    if (node->type.kind == NODE_LINEAR)
+        return 0.05 * (double)node->type.width;
+    if (operation > OP_OR || operation == OP_POWER || operation == OP_MODULO)
+        return 6;
+    return operation >= OP_EXP && operation <= OP_LOG_ADD_EXP ? 1.3 : 0.3;
+}
+
+static double task_cost(TaskKind kind, const Node *node, size_t rows) {
+    if (kind == TASK_BLOCK || kind == TASK_SCAN)
+        return 10 + (double)rows * (kind == TASK_SCAN ? 2.5 : row_cost(node));
+    if (kind != TASK_MATRIX)
+        return 0;
+    const NodeType *type = &node->type;
+    size_t passes = type->matrix == MATRIX_CHOLESKY ? type->shape.rows / 3 : type->shape.columns;
+    if (type->matrix == MATRIX_ODE)
+        passes = 200 * (1 + type->shape.columns);
+    return 40 + (double)matrix_sizes(type->matrix, type->shape).left * (2 + 0.3 * (double)passes);
+}
 
 static uint32_t add_task(Schedule *schedule, TaskKind kind, Node *node, size_t first, size_t count) {
     uint32_t task = (uint32_t)schedule->tasks.count;
-    VECTOR_PUSH(schedule->tasks, (Task){kind, node, first, .count = count});
+    VECTOR_PUSH(schedule->tasks,
+                (Task){kind, node, first, .count = count, .cost = task_cost(kind, node, count)});
     for (size_t row = first; node && row < first + count; row++)
         schedule->task_of.nodes[node->id][row] = task;
     return task;
@@ -27,6 +50,7 @@ static void add_scalar(Scheduler *scheduler, const Node *node, uint32_t row) {
         scheduler->tape = add_task(schedule, TASK_TAPE, NULL, schedule->scalars.count, 0);
     VECTOR_PUSH(schedule->scalars, symbol_at(node, row));
     schedule->tasks.items[scheduler->tape].count++;
+    schedule->tasks.items[scheduler->tape].cost += 10 * row_cost(node);
     schedule->task_of.nodes[node->id][row] = scheduler->tape;
 }
 
@@ -89,32 +113,42 @@ static void add_component(Scheduler *scheduler, const Order *order, const Compon
     }
 }
 
-static void link_rows(Scheduler *scheduler, uint32_t task, const Node *node, size_t first, size_t count) {
-    Schedule *schedule = &scheduler->schedule;
-    EACH_SYMBOL_COLUMN(column, node) {
-        for (size_t row = first; row < first + (column_is_uniform(column) ? 1 : count); row++) {
-            uint32_t source = *row_count(&schedule->task_of, column_at(column, row).symbol);
-            if (source == task || scheduler->last_reader[source] == task)
-                continue;
-            scheduler->last_reader[source] = task;
-            schedule->tasks.items[source].readers++;
-            VECTOR_PUSH(schedule->sources, source);
-        }
+static void visit_rows(const Node *node, size_t first, size_t count, OperandVisitor *visit, void *context) {
+    EACH_SYMBOL_COLUMN(column, node)
+        for (size_t row = first; row < first + (column_is_uniform(column) ? 1 : count); row++)
+            visit(context, column_at(column, row).symbol);
+}
+
+void task_visit_operands(const Schedule *schedule, const Graph *graph, const Task *task,
+                         OperandVisitor *visit, void *context) {
+    if (task->kind != TASK_TAPE)
+        visit_rows(task->node, task->first, task->count, visit, context);
+    for (size_t scalar = 0; task->kind == TASK_TAPE && scalar < task->count; scalar++) {
+        Symbol symbol = schedule->scalars.items[task->first + scalar];
+        visit_rows(graph_source(graph, symbol), symbol_row(symbol), 1, visit, context);
     }
+}
+
+static void link_operand(void *context, Symbol symbol) {
+    Scheduler *scheduler = context;
+    Schedule *schedule = &scheduler->schedule;
+    uint32_t source = *row_count(&schedule->task_of, symbol);
+    if (source == scheduler->reader || scheduler->last_reader[source] == scheduler->reader)
+        return;
+    scheduler->last_reader[source] = scheduler->reader;
+    schedule->tasks.items[source].readers++;
+    VECTOR_PUSH(schedule->sources, source);
 }
 
 static void link_tasks(Scheduler *scheduler) {
     Schedule *schedule = &scheduler->schedule;
+    VECTOR_RESERVE(schedule->sources, schedule->tasks.count);
     scheduler->last_reader = NEW(uint32_t, schedule->tasks.count);
     for (uint32_t index = 1; index < schedule->tasks.count; index++) {
         Task *task = &schedule->tasks.items[index];
         task->first_source = schedule->sources.count;
-        if (task->kind != TASK_TAPE)
-            link_rows(scheduler, index, task->node, task->first, task->count);
-        for (size_t scalar = 0; task->kind == TASK_TAPE && scalar < task->count; scalar++) {
-            Symbol symbol = schedule->scalars.items[task->first + scalar];
-            link_rows(scheduler, index, graph_source(scheduler->graph, symbol), symbol_row(symbol), 1);
-        }
+        scheduler->reader = index;
+        task_visit_operands(schedule, scheduler->graph, task, link_operand, scheduler);
         task->end_source = schedule->sources.count;
     }
     free(scheduler->last_reader);
@@ -130,8 +164,8 @@ static void find_differentiated(Schedule *schedule, const Graph *graph) {
         if (task->node && task->node->type.kind == NODE_APPLY &&
             operation_is_step(task->node->type.operation))
             task->differentiated = false;
-        for (size_t source = task->first_source; task->differentiated && source < task->end_source; source++)
-            schedule->tasks.items[schedule->sources.items[source]].differentiated = true;
+        EACH_SOURCE(source, schedule, task)
+        schedule->tasks.items[*source].differentiated |= task->differentiated;
     }
 }
 
@@ -167,11 +201,9 @@ static void walk_backwards(Walk *walk, uint32_t sink) {
         uint32_t index = walk->stack.items[--walk->stack.count];
         const Task *task = &schedule->tasks.items[index];
         VECTOR_PUSH(schedule->turns, (Turn){index, true});
-        for (size_t next = task->first_source; next < task->end_source; next++) {
-            uint32_t source = schedule->sources.items[next];
-            if (++walk->readers_done[source] == schedule->tasks.items[source].readers)
-                VECTOR_PUSH(walk->stack, source);
-        }
+        EACH_SOURCE(source, schedule, task)
+        if (++walk->readers_done[*source] == schedule->tasks.items[*source].readers)
+            VECTOR_PUSH(walk->stack, *source);
     }
 }
 
@@ -180,27 +212,38 @@ static int compare_words(const void *first, const void *second) {
     return (left > right) - (left < right);
 }
 
-/* Sinks go by how far along their axis they lie, so that nodes over one axis advance together. */
+Sinks schedule_sinks(const Schedule *schedule, const uint32_t *places) {
+    Sinks sinks = {0};
+    VECTOR_RESERVE(sinks, 1);
+    for (size_t index = 0; index < schedule->tasks.count; index++)
+        if (!schedule->tasks.items[index].readers)
+            VECTOR_PUSH(sinks, (uint64_t)places[index] << 32 | index);
+    qsort(sinks.items, sinks.count, sizeof *sinks.items, compare_words);
+    return sinks;
+}
+
+/* In a shard, sinks go by how far along their axis they lie, so that nodes over one axis advance together. */
 static void order_turns(Schedule *schedule) {
-    size_t count = schedule->tasks.count, sink_count = 0;
-    uint64_t *sinks = NEW(uint64_t, count);
-    for (size_t index = 0; index < count; index++) {
-        const Task *task = &schedule->tasks.items[index];
-        uint64_t progress = task->node && task->first ? ((uint64_t)task->first << 32) / task->node->rows : 0;
-        if (!task->readers)
-            sinks[sink_count++] = progress << 32 | index;
-    }
-    qsort(sinks, sink_count, sizeof *sinks, compare_words);
+    size_t count = schedule->tasks.count;
+    uint32_t *places = NEW(uint32_t, count);
+    for (size_t index = 0; index < count; index++)
+        places[index] = task_progress(&schedule->tasks.items[index]);
+    Sinks sinks = schedule_sinks(schedule, places);
+    free(places);
     Walk walk = {schedule, NEW(size_t, count), NEW(size_t, count), .started = NEW(bool, count)};
-    for (size_t index = 0; index < sink_count; index++) {
-        walk_forwards(&walk, (uint32_t)sinks[index]);
-        walk_backwards(&walk, (uint32_t)sinks[index]);
-    }
+    for (uint32_t shard = TRUNK; shard <= schedule->shard_count; shard++)
+        for (size_t index = 0; index < sinks.count; index++) {
+            uint32_t sink = (uint32_t)sinks.items[index];
+            if (schedule->tasks.items[sink].shard != shard)
+                continue;
+            walk_forwards(&walk, sink);
+            walk_backwards(&walk, sink);
+        }
     free(walk.sources_seen);
     free(walk.readers_done);
     free(walk.started);
     free(walk.stack.items);
-    free(sinks);
+    free(sinks.items);
 }
 
 Schedule schedule_new(const Graph *graph) {
@@ -213,6 +256,7 @@ Schedule schedule_new(const Graph *graph) {
     order_free(&order);
     link_tasks(&scheduler);
     find_differentiated(&scheduler.schedule, graph);
+    schedule_split(&scheduler.schedule, graph);
     order_turns(&scheduler.schedule);
     return scheduler.schedule;
 }

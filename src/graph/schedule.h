@@ -1,10 +1,18 @@
 /* Cuts a graph into tasks and orders them. A task runs backwards as soon as its readers have, so a chain of
-   nodes over a long axis is finished one block at a time, while that block is in the cache. */
+   nodes over a long axis is finished one block at a time, while that block is in the cache.
+
+   A large graph is also cut into shards, which read nothing of each other's, and a trunk, which is whatever
+   several shards read. The trunk runs forwards before them and backwards after them. */
 #pragma once
 
 #include "graph/order.h"
 
-enum { BLOCK_ROWS = 256 };
+enum { BLOCK_ROWS = 256, TRUNK = 0, MOST_SHARDS = 64 };
+enum { ROW_PADDING = 8 };
+
+static inline size_t padded_rows(size_t rows) {
+    return (rows + ROW_PADDING - 1) / ROW_PADDING * ROW_PADDING;
+}
 
 typedef enum TaskKind {
     TASK_INPUTS,
@@ -12,6 +20,7 @@ typedef enum TaskKind {
     TASK_BLOCK,  /* independent rows of one node */
     TASK_SCAN,   /* multiply-adds, each of which reads the one before */
     TASK_MATRIX, /* one call, with its elements */
+    TASK_SHARDS, /* stands for them all in the trunk */
 } TaskKind;
 
 typedef struct Task {
@@ -20,6 +29,8 @@ typedef struct Task {
     size_t first, count;             /* of the node's rows, or of the schedule's scalars */
     size_t first_source, end_source; /* the tasks that it reads */
     size_t readers;
+    double cost;         /* in rough nanoseconds, forwards and back */
+    uint32_t shard;      /* from 1, or TRUNK */
     bool differentiated; /* whether an adjoint can reach it, and pass through */
 } Task;
 
@@ -32,10 +43,36 @@ typedef struct Schedule {
     VECTOR(Task) tasks; /* each comes after those that it reads */
     VECTOR(Symbol) scalars;
     VECTOR(uint32_t) sources;
-    VECTOR(Turn) turns;
+    VECTOR(Turn) turns; /* the trunk's, then each shard's */
     RowCounts task_of;
-    size_t vector_node_count;
+    size_t vector_node_count, shard_count;
 } Schedule;
 
 Schedule schedule_new(const Graph *graph);
 void schedule_free(Schedule *schedule);
+
+#define EACH_SOURCE(source, schedule, task)                                                                  \
+    for (const uint32_t *source = (schedule)->sources.items + (task)->first_source;                          \
+         (source) < (schedule)->sources.items + (task)->end_source; (source)++)
+
+static inline const Task *schedule_task(const Schedule *schedule, Symbol symbol) {
+    return &schedule->tasks.items[*row_count(&schedule->task_of, symbol)];
+}
+
+/* How far along its node's rows it lies, in parts of 2^32. */
+static inline uint32_t task_progress(const Task *task) {
+    return task->node && task->first ? (uint32_t)(((uint64_t)task->first << 32) / task->node->rows) : 0;
+}
+
+typedef void OperandVisitor(void *context, Symbol symbol);
+/* Visits each symbol that the task reads, once or more. */
+void task_visit_operands(const Schedule *schedule, const Graph *graph, const Task *task,
+                         OperandVisitor *visit, void *context);
+
+/* The tasks that nothing reads, in the low half of each word. They are in order of `places`, which is by
+ * task. */
+typedef VECTOR(uint64_t) Sinks;
+Sinks schedule_sinks(const Schedule *schedule, const uint32_t *places);
+
+/* Gives linked tasks their shards, if the graph gains by any. The choice depends on the graph alone. */
+void schedule_split(Schedule *schedule, const Graph *graph);

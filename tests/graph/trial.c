@@ -93,6 +93,8 @@ double subject_log_density(Subject subject, const double *position) {
     return trial.log_density;
 }
 
+enum { LARGE = 50000 }; /* rows, from which fewer slopes are held against differences */
+
 typedef struct Point {
     Subject subject;
     size_t count;
@@ -113,7 +115,7 @@ static double difference(const Point *point, size_t index, double step) {
 
 /* A step may cross a branch, and then a shorter one is tried. */
 static void check_differences(const Point *point, const double *gradient) {
-    for (size_t index = 0; index < point->count; index += 1 + index / 6) {
+    for (size_t index = 0; index < point->count; index += 1 + index / (point->subject.size < LARGE ? 6 : 1)) {
         bool agrees = false;
         double estimate = 0;
         for (int digits = 5; digits <= 9 && !agrees; digits += 2) {
@@ -181,7 +183,7 @@ static void check_instruction_sets(Point *point, unsigned passes) {
     free(narrower);
 }
 
-bool subject_check(Subject subject) {
+static bool check(Subject subject, unsigned pass_step) {
     Trial shape = run(subject, NULL, NULL);
     free(shape.outputs.items);
     Point point = {subject, shape.input_count, NEW(double, shape.input_count),
@@ -193,7 +195,7 @@ bool subject_check(Subject subject) {
         point.elsewhere[index] = NAN;
     }
     point.expected = run(subject, NULL, point.position);
-    for (unsigned passes = 0; passes <= PASS_ALL; passes++)
+    for (unsigned passes = 0; passes <= PASS_ALL; passes += pass_step)
         check_instruction_sets(&point, passes);
     Graph *pinned = run(subject, graph_new(), point.position).graph;
     free(check_plan(&point, plan_compile(pinned, PASS_ALL, instruction_set_best()), PASS_ALL));
@@ -203,4 +205,12 @@ bool subject_check(Subject subject) {
     free(point.reference);
     free(point.expected.outputs.items);
     return valid;
+}
+
+bool subject_check(Subject subject) {
+    return check(subject, 1);
+}
+
+bool subject_check_large(Subject subject) {
+    return check(subject, PASS_ALL);
 }

@@ -46,3 +46,5 @@ PlanFacts subject_facts(Subject subject, unsigned passes);
 double subject_log_density(Subject subject, const double *position);
 /* Under each set of passes, each instruction set, and pinned. Gives whether the point was valid. */
 bool subject_check(Subject subject);
+/* The same, but only with no passes and with all. */
+bool subject_check_large(Subject subject);
