@@ -76,6 +76,22 @@ void interner_free(Interner *interner) {
     *interner = (Interner){0};
 }
 
+size_t text_character_length(const char *bytes, size_t left) {
+    static const uint32_t LEAST[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    unsigned char lead = (unsigned char)*bytes;
+    size_t length = 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
+    if (length == 1 || length > left)
+        return lead < 0x80;
+    uint32_t code = lead & 0xFF >> length;
+    for (size_t index = 1; index < length; index++) {
+        if (!text_continues_character(bytes[index]))
+            return 0;
+        code = code << 6 | (bytes[index] & 0x3F);
+    }
+    bool is_half = code >= 0xD800 && code <= 0xDFFF; /* of a UTF-16 pair */
+    return code >= LEAST[length] && code <= 0x10FFFF && !is_half ? length : 0;
+}
+
 size_t text_width(const char *bytes, size_t length) {
     size_t width = 0;
     for (size_t start = 0, end = 0; start < length; start = end) {

@@ -43,6 +43,9 @@ static inline bool text_continues_character(char byte) {
     return (byte & 0xC0) == 0x80;
 }
 
+/* The bytes of the first character, or 0 if they are not UTF-8. */
+size_t text_character_length(const char *bytes, size_t left);
+
 /* Terminal columns that text_print takes. Wide characters need a UTF-8 LC_CTYPE. */
 size_t text_width(const char *bytes, size_t length);
 /* Prints control characters as spaces, so that a user's text cannot command the terminal. */

@@ -7,19 +7,11 @@
 
 enum { ESCAPE_LENGTH = 6 };
 
-static bool jansson_takes(json_t *value) {
-    bool taken = value;
-    json_decref(value);
-    return taken;
-}
-
 /* Returns the bytes that it took. */
 static size_t append_character(Buffer *text, const char *bytes, size_t left) {
-    unsigned char lead = (unsigned char)*bytes;
-    size_t length = 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
-    bool is_sound = lead < 0x80 || (length <= left && jansson_takes(json_stringn(bytes, length)));
-    buffer_append(text, is_sound ? bytes : STAND_IN, is_sound ? length : strlen(STAND_IN));
-    return is_sound ? length : 1;
+    size_t length = text_character_length(bytes, left);
+    buffer_append(text, length ? bytes : STAND_IN, length ? length : strlen(STAND_IN));
+    return length ? length : 1;
 }
 
 json_t *lsp_text(const char *text) {

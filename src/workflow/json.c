@@ -5,18 +5,26 @@
 #include <inttypes.h>
 #include <math.h>
 
+static size_t plain_character_length(const char *text) {
+    if (*text & 0x80)
+        return text_character_length(text, SIZE_MAX); /* the NUL continues none */
+    return *text >= ' ' && *text != '"' && *text != '\\';
+}
+
+/* A file's name, a cut message or a store's text may not be UTF-8, which JSON must be. */
 void json_append_string(Buffer *json, const char *text) {
     buffer_append_string(json, "\"");
     while (*text) {
         size_t plain = 0;
-        while ((unsigned char)text[plain] >= ' ' && text[plain] != '"' && text[plain] != '\\')
-            plain++;
+        for (size_t length; (length = plain_character_length(text + plain));)
+            plain += length;
         buffer_append(json, text, plain);
         text += plain;
-        if (*text) {
+        if (*text & 0x80)
+            buffer_append_string(json, "\\ufffd");
+        else if (*text)
             buffer_format(json, *text < ' ' ? "\\u%04x" : "\\%c", *text);
-            text++;
-        }
+        text += !!*text;
     }
     buffer_append_string(json, "\"");
 }

@@ -102,3 +102,21 @@ Test(memory, vectors_keep_their_items_as_they_grow) {
         cr_assert_eq(vector.items[index], index < 1000 ? index : 0);
     free(vector.items);
 }
+
+Test(text, a_character_is_measured_only_if_it_is_utf8) {
+    static const char *const SOUND[] = {
+        "a", "\x7F", "é", "\xE0\xA0\x80", "\xED\x9F\xBF", "😀", "\xF4\x8F\xBF\xBF"};
+    static const char *const FLAWED[] = {"\x80",
+                                         "\xC1\xBF",
+                                         "\xC3(",
+                                         "\xE0\x9F\xBF",
+                                         "\xED\xA0\x80",
+                                         "\xF0\x8F\xBF\xBF",
+                                         "\xF4\x90\x80\x80",
+                                         "\xF9\x80\x80\x80"};
+    for (size_t index = 0; index < COUNT_OF(SOUND); index++)
+        cr_expect_eq(text_character_length(SOUND[index], strlen(SOUND[index])), strlen(SOUND[index]));
+    for (size_t index = 0; index < COUNT_OF(FLAWED); index++)
+        cr_expect_eq(text_character_length(FLAWED[index], strlen(FLAWED[index])), 0, "%zu", index);
+    cr_expect_eq(text_character_length("é", 1), 0);
+}

@@ -158,3 +158,12 @@ Test(faults, a_corrupt_run_is_listed_and_can_be_deleted_without_harm_to_the_othe
     expect_verified(&shell, "a.trace");
     shell_close(&shell);
 }
+
+Test(faults, a_file_name_that_is_not_utf8_still_gives_json_and_html) {
+    Shell shell = shell_open();
+    shell_succeed(&shell, "cp examples/coin.prob caf\xE9.prob && prob caf\xE9.prob --store a.trace");
+    json_t *run = json_array_get(runs_in(&shell, "a.trace"), 0);
+    cr_expect_str_eq(json_string_value(json_object_get(run, "model")), "caf\uFFFD.prob");
+    shell_succeed(&shell, "prob report a.trace --out a.html && iconv -f UTF-8 -t UTF-8 a.html");
+    shell_close(&shell);
+}
