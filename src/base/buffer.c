@@ -102,13 +102,19 @@ bool buffer_read_file(Buffer *buffer, const char *path, size_t limit, Error *err
     return read;
 }
 
+Cursor cursor_take(Cursor *cursor, size_t length) {
+    if (length > cursor->left)
+        return *cursor = (Cursor){"", 0, true};
+    Cursor taken = {length ? cursor->bytes : "", length, false};
+    if (length)
+        *cursor = (Cursor){cursor->bytes + length, cursor->left - length, cursor->overrun};
+    return taken;
+}
+
 void cursor_read(Cursor *cursor, void *out, size_t length) {
-    if (length > cursor->left) {
-        *cursor = (Cursor){.overrun = true};
+    Cursor taken = cursor_take(cursor, length);
+    if (taken.overrun)
         memset(out, 0, length);
-    } else if (length) {
-        memcpy(out, cursor->bytes, length);
-        cursor->bytes += length;
-        cursor->left -= length;
-    }
+    else if (length)
+        memcpy(out, taken.bytes, length);
 }

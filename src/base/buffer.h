@@ -32,5 +32,7 @@ typedef struct Cursor {
     bool overrun;
 } Cursor;
 
+/* The next bytes, as a cursor of their own. */
+Cursor cursor_take(Cursor *cursor, size_t length);
 void cursor_read(Cursor *cursor, void *out, size_t length);
 #define CURSOR_GET(cursor, object) cursor_read(cursor, &(object), sizeof(object))

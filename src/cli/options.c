@@ -18,14 +18,6 @@ static const char *format_choice(size_t index) {
     return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
 }
 
-enum {
-    MOST_DRAWS = 100000000,
-    MOST_PARTICLES = 10000000,
-    MOST_CHAINS = 1024,
-    MOST_THIN = 1000000,
-    MOST_DEPTH = 20
-};
-
 const Option OPTIONS[OPTION_COUNT] = {
     [OPTION_DATA] = {"--data", TAKES_TEXTS, "[NAME=]FILE",
                      .help = "bind the columns of a CSV file or the keys of a JSON object to the model's "

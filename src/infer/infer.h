@@ -43,6 +43,14 @@ const char *normal_family_name(size_t family);
 
 #define WARMUP_BY_METHOD SIZE_MAX
 
+enum {
+    MOST_DRAWS = 100000000,
+    MOST_PARTICLES = 10000000,
+    MOST_CHAINS = 1024,
+    MOST_THIN = 1000000,
+    MOST_DEPTH = 20
+};
+
 typedef struct Settings {
     Method method;
     uint64_t seed;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PLOTS = 6, MOST_CHAINS = 6, TRACE_POINTS = 250, RANK_BINS = 20 };
+enum { MOST_PLOTS = 6, MOST_DRAWN_CHAINS = 6, TRACE_POINTS = 250, RANK_BINS = 20 };
 /* Standard errors that chance seldom passes in any bin of a plot. */
 static const double BY_CHANCE = 3;
 
@@ -17,7 +17,8 @@ static bool moves(const Variable *variable) {
 }
 
 static size_t chains_shown(const Study *study) {
-    return study->facts->settings.chains < MOST_CHAINS ? study->facts->settings.chains : MOST_CHAINS;
+    return study->facts->settings.chains < MOST_DRAWN_CHAINS ? study->facts->settings.chains
+                                                             : MOST_DRAWN_CHAINS;
 }
 
 static Curve *add_chain(Plot *plot, size_t chain) {
@@ -129,7 +130,7 @@ static bool describe_each(Plots *plots, Study *study, DescribeChains *describe, 
     Chosen chosen = {0};
     bool described = study_choose(study, moves, MOST_PLOTS, &chosen, &plots->note, error);
     if (chains_shown(study) < study->facts->settings.chains)
-        plot_say(&plots->note, "Only the first %d of %zu chains are drawn.", MOST_CHAINS,
+        plot_say(&plots->note, "Only the first %d of %zu chains are drawn.", MOST_DRAWN_CHAINS,
                  study->facts->settings.chains);
     for (size_t index = 0; described && index < chosen.count; index++) {
         const Variable *variable = chosen.items[index];

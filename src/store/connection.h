@@ -6,7 +6,16 @@
 #include <sqlite3.h>
 
 /* The first five parameters of those on `parts` are a key. */
-typedef enum Query { QUERY_PUT, QUERY_SEEK, QUERY_CUT, QUERY_ADD, QUERY_FIND, QUERY_LIST, QUERY_COUNT } Query;
+typedef enum Query {
+    QUERY_PUT,
+    QUERY_SEEK,
+    QUERY_TALLY,
+    QUERY_CUT,
+    QUERY_ADD,
+    QUERY_FIND,
+    QUERY_LIST,
+    QUERY_COUNT
+} Query;
 
 struct Store {
     char *path;          /* NULL if temporary */

@@ -35,6 +35,8 @@ static const char *const QUERIES[QUERY_COUNT] = {
     [QUERY_SEEK] =
         ("SELECT draw, position, checksum, bytes FROM parts WHERE run = ? AND name = ? AND chain = ?"
          " AND (draw, position) <= (?, ?) ORDER BY draw DESC, position DESC LIMIT 1"),
+    [QUERY_TALLY] =
+        "SELECT count(*) FROM parts WHERE run = ? AND name = ? AND chain = ? AND (draw, position) >= (?, ?)",
     [QUERY_CUT] = "DELETE FROM parts WHERE run = ? AND name = ? AND chain = ? AND (draw, position) >= (?, ?)",
     [QUERY_ADD] = "INSERT INTO runs(kind) VALUES (?)",
     [QUERY_FIND] = "SELECT number FROM runs WHERE ? IN (0, number)"
@@ -477,6 +479,14 @@ bool database_cut(Store *store, Key key, Error *error) {
     sqlite3_stmt *statement = prepare_keyed(store, QUERY_CUT, key, error);
     bool has_row = false;
     return statement && step(store, statement, &has_row, error);
+}
+
+bool database_count(Store *store, Key key, size_t *count, Error *error) {
+    sqlite3_stmt *statement = prepare_keyed(store, QUERY_TALLY, key, error);
+    bool has_row = false;
+    bool done = statement && step(store, statement, &has_row, error);
+    *count = has_row ? (size_t)sqlite3_column_int64(statement, 0) : 0;
+    return done;
 }
 
 bool database_seek(Store *store, Key key, Part *part, Error *error) {

@@ -45,6 +45,8 @@ bool database_put(Store *store, Key key, const void *bytes, size_t length, Error
 bool database_seek(Store *store, Key key, Part *part, Error *error);
 /* The part with just that key, which must exist. */
 bool database_get(Store *store, Key key, Cursor *bytes, Error *error);
+/* Counts those that database_cut would remove. Unlike a number within a part, the file's size bounds it. */
+bool database_count(Store *store, Key key, size_t *count, Error *error);
 /* Removes the parts of that run, name and chain from the key's draw and position on. */
 bool database_cut(Store *store, Key key, Error *error);
 /* Reports that the part is missing or makes no sense, and returns false. */

@@ -15,36 +15,40 @@ typedef enum FactType { FACT_COUNT, FACT_REAL, FACT_TEXT, FACT_KIND, FACT_METHOD
 
 /* Each is one part, as text. New facts go at the end, and stay 0 in a run that lacks them. */
 enum { FIRST_OPTIONAL_FACT = 17 };
+#define PLACE(member) offsetof(RunFacts, member), sizeof((RunFacts){0}.member)
 #define FACT(name, member, type)                                                                             \
-    { name, offsetof(RunFacts, member), sizeof((RunFacts){0}.member), type }
+    { name, PLACE(member), type, 0, UINT64_MAX }
+#define COUNT(name, member, least, most)                                                                     \
+    { name, PLACE(member), FACT_COUNT, least, most }
 static const struct Fact {
     const char *name;
     size_t offset, size;
     FactType type;
+    uint64_t least, most; /* of a count */
 } FACTS[] = {
     FACT("kind", kind, FACT_KIND),
     FACT("method", settings.method, FACT_METHOD),
     FACT("seed", settings.seed, FACT_COUNT),
-    FACT("chains", settings.chains, FACT_COUNT),
-    FACT("draws_per_chain", settings.draws, FACT_COUNT),
-    FACT("warmup", settings.warmup, FACT_COUNT),
-    FACT("thin", settings.thin, FACT_COUNT),
+    COUNT("chains", settings.chains, 1, MOST_CHAINS),
+    COUNT("draws_per_chain", settings.draws, 0, INT32_MAX),
+    COUNT("warmup", settings.warmup, 0, MOST_DRAWS),
+    COUNT("thin", settings.thin, 1, MOST_THIN),
     FACT("target_acceptance", settings.target_acceptance, FACT_REAL),
-    FACT("depth_limit", settings.depth_limit, FACT_COUNT),
+    COUNT("depth_limit", settings.depth_limit, 0, MOST_DEPTH),
     FACT("model", model, FACT_TEXT),
     FACT("reason", reason, FACT_TEXT),
     FACT("version", version, FACT_TEXT),
     FACT("fingerprint", fingerprint, FACT_TEXT),
     FACT("started", started, FACT_COUNT),
     FACT("seconds", seconds, FACT_REAL),
-    FACT("complete", complete, FACT_COUNT),
+    COUNT("complete", complete, 0, 1),
     FACT("failure", failure, FACT_TEXT),
-    FACT("until_ess", until_ess, FACT_COUNT),
-    FACT("particles", settings.particles, FACT_COUNT),
+    COUNT("until_ess", until_ess, 0, MOST_DRAWS),
+    COUNT("particles", settings.particles, 0, MOST_DRAWS),
     FACT("skipped_passes", settings.skipped_passes, FACT_COUNT),
     FACT("summary", settings.summary, FACT_TEXT),
     FACT("tolerance", settings.tolerance, FACT_REAL),
-    FACT("family", settings.family, FACT_COUNT),
+    COUNT("family", settings.family, 0, FAMILY_FULL_RANK),
 };
 
 static Key item_key(int64_t run, const char *name, size_t position) {
@@ -77,10 +81,12 @@ static bool write_strings(Store *store, int64_t run, const char *name, Strings s
 }
 
 static bool count_items(Store *store, int64_t run, const char *name, size_t *count, Error *error) {
+    Key key = item_key(run, name, INT64_MAX);
     Part last;
-    bool done = database_seek(store, item_key(run, name, INT32_MAX), &last, error);
-    *count = last.found && last.position >= 0 ? (size_t)last.position + 1 : 0;
-    return done;
+    if (!database_seek(store, key, &last, error) ||
+        !database_count(store, item_key(run, name, 0), count, error))
+        return false;
+    return !last.found || (size_t)last.position + 1 == *count || database_damaged(store, key, error);
 }
 
 static bool read_strings(Store *store, int64_t run, const char *name, Arena *arena, Strings *strings,
@@ -123,9 +129,11 @@ static void format_fact(Buffer *text, const struct Fact *fact, const RunFacts *f
 static bool parse_fact(const char *text, const struct Fact *fact, RunFacts *facts) {
     void *member = (char *)facts + fact->offset;
     switch (fact->type) {
-    case FACT_COUNT:
-        memcpy(member, &(uint64_t){strtoull(text, NULL, 10)}, fact->size);
-        return true;
+    case FACT_COUNT: {
+        uint64_t count = strtoull(text, NULL, 10);
+        memcpy(member, &count, fact->size);
+        return count >= fact->least && count <= fact->most;
+    }
     case FACT_REAL:
         *(double *)member = strtod(text, NULL);
         return true;
@@ -138,7 +146,7 @@ static bool parse_fact(const char *text, const struct Fact *fact, RunFacts *fact
                 return true;
         return false;
     case FACT_METHOD:
-        return method_find(text, &facts->settings.method);
+        return method_find(text, &facts->settings.method) && facts->settings.method != METHOD_AUTO;
     }
     return false;
 }
@@ -169,7 +177,8 @@ bool facts_read(Store *store, Arena *arena, RunFacts *facts, Error *error) {
         if (!text)
             return false;
         if (!parse_fact(text, fact, facts))
-            return error_set(error, NO_SPAN, "run %" PRId64 " needs a newer version of Prob: its %s is `%s`",
+            return error_set(error, NO_SPAN,
+                             "run %" PRId64 " is damaged, or needs a newer version of Prob: its %s is `%s`",
                              facts->number, fact->name, text);
     }
     return read_strings(store, facts->number, "warning", arena, &facts->warnings, error);

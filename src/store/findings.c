@@ -25,11 +25,8 @@ static size_t get_count(Cursor *bytes) {
 }
 
 static const Text *get_text(Cursor *bytes, Interner *texts) {
-    size_t length = get_count(bytes);
-    const Text *text = text_intern(texts, length ? bytes->bytes : "", length);
-    bytes->bytes += length;
-    bytes->left -= length;
-    return text;
+    Cursor text = cursor_take(bytes, get_count(bytes));
+    return text_intern(texts, text.bytes, text.left);
 }
 
 static bool write_bytes(Store *store, Key key, Buffer *bytes, Error *error) {

@@ -14,9 +14,10 @@ static bool read_quantities(Run *run, size_t index, Error *error) {
     Key key = chain_key(run, PART_QUANTITIES, index);
     if (chain->tally.quantities >= NO_COLUMN)
         return database_damaged(run->store, key, error);
-    chain->quantities = ARENA_NEW(&run->arena, uint32_t, chain->tally.quantities);
     Cursor bytes = {0};
-    for (size_t column = 0; column < chain->tally.quantities; column++) {
+    /* The list grows with what is read, since the tally may claim anything. */
+    for (size_t column = 0, capacity = 0; column < chain->tally.quantities; column++) {
+        chain->quantities = memory_reserve(chain->quantities, &capacity, column + 1, sizeof(uint32_t));
         key.position = (int64_t)column;
         if (!bytes.left && !database_get(run->store, key, &bytes, error))
             return false;
@@ -44,7 +45,14 @@ static bool read_chain(Run *run, size_t index, Error *error) {
         return false;
     if (part.found)
         CURSOR_GET(&part.bytes, *tally);
-    if (part.bytes.overrun || (facts->complete && tally->draws != facts->settings.draws))
+    if (part.bytes.overrun || tally->draws > facts->settings.draws ||
+        (facts->complete && tally->draws != facts->settings.draws))
+        return database_damaged(run->store, key, error);
+    key.name = PART_STATISTICS;
+    size_t bands = 0;
+    if (!database_count(run->store, key, &bands, error))
+        return false;
+    if (tally->draws > bands * BAND_ROW_LIMIT)
         return database_damaged(run->store, key, error);
     facts->total_draws += tally->draws;
     facts->gradients += tally->gradients;
@@ -108,6 +116,8 @@ void run_close(Run *run) {
                        run->row_values.items};
     for (size_t index = 0; index < COUNT_OF(vectors); index++)
         free(vectors[index]);
+    for (size_t index = 0; run->chains && index < run->facts.settings.chains; index++)
+        free(run->chains[index].quantities);
     tile_free(&run->tile);
     interner_free(&run->names);
     interner_free(&run->labels);

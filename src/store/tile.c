@@ -68,15 +68,6 @@ static void put_words(Buffer *bytes, const Word *words, size_t count, bool real)
         pack(bytes, words, count, (uint64_t)least, bits);
 }
 
-static Cursor take(Cursor *bytes, size_t length) {
-    if (length > bytes->left)
-        return *bytes = (Cursor){.overrun = true};
-    Cursor taken = {bytes->bytes, length, false};
-    bytes->bytes += length;
-    bytes->left -= length;
-    return taken;
-}
-
 static bool get_words(Cursor *bytes, Word *words, size_t count) {
     uint8_t bits = 0;
     CURSOR_GET(bytes, bits);
@@ -88,7 +79,7 @@ static bool get_words(Cursor *bytes, Word *words, size_t count) {
     CURSOR_GET(bytes, base);
     if (bytes->overrun || bits > WIDEST_PACKED)
         return false;
-    const unsigned char *next = (const unsigned char *)take(bytes, (count * bits + 7) / 8).bytes;
+    const unsigned char *next = (const unsigned char *)cursor_take(bytes, (count * bits + 7) / 8).bytes;
     if (!next)
         return false;
     uint64_t pending = 0;
@@ -220,12 +211,12 @@ bool tile_open(Tile *tile, Cursor bytes, Interner *labels) {
     while (tile->columns.count < columns && !bytes.overrun) {
         uint16_t length = 0;
         CURSOR_GET(&bytes, length);
-        VECTOR_PUSH(tile->columns, take(&bytes, length));
+        VECTOR_PUSH(tile->columns, cursor_take(&bytes, length));
     }
     while (bytes.left) {
         uint32_t length = 0;
         CURSOR_GET(&bytes, length);
-        Cursor label = take(&bytes, length);
+        Cursor label = cursor_take(&bytes, length);
         if (!bytes.overrun)
             VECTOR_PUSH(tile->labels, text_intern(labels, label.bytes, label.left));
     }
@@ -244,6 +235,9 @@ static bool get_cells_of_type(const Tile *tile, Cursor *bytes, uint8_t type, Wor
             return false;
         words[index].text = tile->labels.items[words[index].bits];
     }
+    for (size_t index = 0; type == VALUE_BOOLEAN && index < count; index++)
+        if (words[index].bits > 1)
+            return false;
     return true;
 }
 

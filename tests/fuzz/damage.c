@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+/* With more, the first would nearly always hide the rest. */
+enum { MOST_EDITS = 4 };
+
 typedef enum Change { OVERWRITE, INSERT, CUT, REPLACE, COUNT_IN_DECIMAL, COPY, REMOVE, CHANGE_COUNT } Change;
 
 /* Its `length` bytes follow it. */
@@ -81,7 +84,7 @@ void damage_store(const char *path, Cursor *edits) {
     Error error;
     Store *store = store_open(path, STORE_CHANGE, &error);
     EXPECT(store && connection_lock(store, false, &error), "%s", error.message);
-    while (edits->left >= sizeof(Edit)) {
+    for (size_t count = 0; count < MOST_EDITS && edits->left >= sizeof(Edit); count++) {
         Edit edit;
         char new[UINT8_MAX];
         CURSOR_GET(edits, edit);
