@@ -7,6 +7,7 @@
 # make test-editors       tries editors/ in the real editors; `make editor-words` updates their lists of words
 # make test-install       tries the installation, the tarball, the package and the completions
 # make test-portable      runs the suites with the kernels for any CPU; `make test-clang` runs them built by clang
+# make mpi        adds what runs under mpirun; `make test-cluster` tests it, and needs MPI as `make test` does not
 # make sanitize   runs every suite under AddressSanitizer and UndefinedBehaviorSanitizer
 # make fuzz       fuzzes each reader of input for ten minutes; ONLY=parser picks some, FUZZ_SECONDS=60 is shorter
 # make bench      measures speed and cost against their targets; TOPICS=store picks some, OPTIONS=--help lists more

@@ -21,9 +21,10 @@ FLAGS_avx512 := -DLANES_AVX512 -mavx512f -mavx512dq -mavx512vl -mfma
 C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
 SOURCES := $(filter src/%.c,$(C_FILES))
 LANE_SOURCES := $(filter %.lanes.c,$(SOURCES))
+MPI_SOURCE := src/cluster/mpi.c
 GENERATED := lexer parser modules
 DESCRIBE_SOURCES := $(filter src/cli/describe/%,$(SOURCES))
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LANE_SOURCES) $(DESCRIBE_SOURCES) src/cli/main.c,$(SOURCES))) \
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(LANE_SOURCES) $(DESCRIBE_SOURCES) $(MPI_SOURCE) src/cli/main.c,$(SOURCES))) \
     $(foreach set,$(INSTRUCTION_SETS),$(LANE_SOURCES:%.lanes.c=$(BUILD)/%.$(set).o)) \
     $(GENERATED:%=$(BUILD)/generated/%.o)
 

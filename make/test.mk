@@ -24,7 +24,7 @@ test:
 	@scripts/packages install build test
 	@$(MAKE) $(MAKE_ALL_OF) suites
 
-suites: $(filter-out test-calibration,$(SUITES:%=test-%))
+suites: $(filter-out test-calibration test-cluster,$(SUITES:%=test-%))
 
 # Without abort_on_error and no-sanitize-recover, Criterion passes a test that has findings.
 # Its runner sometimes leaks a block of its own. Stacks of two frames keep that suppression to what it allocates itself.

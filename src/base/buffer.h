@@ -32,6 +32,10 @@ typedef struct Cursor {
     bool overrun;
 } Cursor;
 
+static inline Cursor buffer_cursor(const Buffer *buffer) {
+    return (Cursor){buffer->bytes, buffer->length, false};
+}
+
 /* The next bytes, as a cursor of their own. */
 Cursor cursor_take(Cursor *cursor, size_t length);
 void cursor_read(Cursor *cursor, void *out, size_t length);

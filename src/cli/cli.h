@@ -18,6 +18,7 @@ typedef struct Invocation {
     const char *operand; /* NULL if it was left out */
     const OptionValue *options;
     Interrupt interrupt;
+    Cluster *cluster; /* NULL unless this is one of several ranks */
     ThreadBudget *threads;
     Project project;
     Store *store;

@@ -38,7 +38,9 @@ static bool run_sbc(Invocation *call, Error *error) {
                           .threads = call->options[OPTION_THREADS].whole,
                           .prepare = chains_prepare,
                           .progress = terminal_width(stderr) ? progress_update : NULL,
-                          .context = &progress};
+                          .context = &progress,
+                          .cluster = call->cluster,
+                          .recipe = &call->project.recipe};
     Sbc sbc = {0};
     bool done = invocation_settings(call, RUN_FIT, &request.settings, error) &&
                 invocation_open_model(call, error) && sbc_run(&sbc, &call->project.problem, &request, error);

@@ -121,7 +121,7 @@ const Command COMMAND_RUN = {
                     OPTION_LIST(DATA_OPTIONS, OPTION_DO, OPTION_GIVEN, OPTION_METHOD, OPTION_CHAINS,
                                 OPTION_DRAWS, OPTION_UNTIL_ESS, OPTION_WARMUP, OPTION_THIN, OPTION_PARTICLES,
                                 OPTION_SUMMARY, OPTION_TOLERANCE, OPTION_FAMILY, OPTION_TARGET_ACCEPT,
-                                OPTION_MAX_DEPTH, OPTION_WITHOUT, SAMPLING_OPTIONS)},
+                                OPTION_MAX_DEPTH, OPTION_WITHOUT, OPTION_SHARD, SAMPLING_OPTIONS)},
     .summary = "infer the posterior, store its draws and print a summary",
     .description = "Infers the posterior, adds its draws to a store and prints a summary. It picks a method "
                    "that suits the model and says why. Ctrl-C keeps and summarises the draws so far.",

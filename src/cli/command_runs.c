@@ -83,7 +83,8 @@ static bool run_verify(Invocation *call, Error *error) {
 }
 
 const Command COMMAND_VERIFY = {
-    .grammar = {"verify", "STORE", .options = OPTION_LIST(OPTION_RUN, OPTION_THREADS, OPTION_JSON)},
+    .grammar = {"verify", "STORE",
+                .options = OPTION_LIST(OPTION_RUN, OPTION_THREADS, OPTION_SHARD, OPTION_JSON)},
     .summary = "make a stored run again, and compare every bit",
     .description =
         "Makes a run again from the source, data and seed in the store, and compares every bit of every "
@@ -124,7 +125,7 @@ static bool run_resume(Invocation *call, Error *error) {
 const Command COMMAND_RESUME = {
     .grammar = {"resume", "STORE",
                 .options = OPTION_LIST(OPTION_RUN, OPTION_LENGTH, OPTION_UNTIL_ESS, OPTION_THREADS,
-                                       OPTION_ONLY, FIGURE_OPTIONS, OPTION_JSON)},
+                                       OPTION_SHARD, OPTION_ONLY, FIGURE_OPTIONS, OPTION_JSON)},
     .summary = "finish an interrupted run, or extend one",
     .description =
         "Goes on with a stored run from where each chain stopped, and prints its summary. The draws are "

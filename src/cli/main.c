@@ -1,6 +1,8 @@
 #include "base/version.h"
 #include "cli/cli.h"
 #include "cli/process.h"
+#include "workflow/fingerprint.h"
+#include "workflow/orders.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -33,6 +35,11 @@ static bool run_command(Invocation *call, const Command *command, char *const *w
     }
     call->operand = call->arguments.operands.count ? call->arguments.operands.items[0] : NULL;
     call->options = call->arguments.options;
+    if (call->options[OPTION_SHARD].given && !cluster_check_built(error)) {
+        error_set(error, NO_SPAN, "--shard needs a cluster, but %s", error->message);
+        return error_hint(error,
+                          "`make mpi` adds it; on one machine, threads share a large plate with no option");
+    }
     return command->run(call, error);
 }
 
@@ -60,6 +67,32 @@ static bool finish_output(Error *error) {
                      errno ? strerror(errno) : "");
 }
 
+static void note_idle_ranks(const Invocation *call) {
+    size_t size = cluster_size(call->cluster);
+    size_t busy = cluster_busy_count(call->cluster);
+    bool shards = call->arguments.options[OPTION_SHARD].given;
+    if (busy < size)
+        fprintf(stderr, "note: there was work for only %zu of the %zu ranks; %s\n", busy, size,
+                shards ? "--shard splits only the gradient of a large plate"
+                       : "each takes whole chains or simulations");
+    else if (shards && size == 1)
+        fputs("note: --shard changes nothing without mpirun and several ranks\n", stderr);
+}
+
+static bool take_part(Invocation *call, char *const *words, Error *error) {
+    if (!cluster_join(&call->cluster, fingerprint_here, words, error))
+        return false;
+    if (cluster_rank(call->cluster)) {
+        worker_serve(call->cluster);
+        return true;
+    }
+    if (!dispatch(call, words, error) || !finish_output(error))
+        return false;
+    if (!call->interrupt.raised)
+        note_idle_ranks(call);
+    return true;
+}
+
 /* All that main owns. */
 typedef struct Launch {
     char *const *words;
@@ -73,6 +106,8 @@ static void end_without_memory(void *context) {
     size_t allowed = memory_allowed();
     flockfile(stderr); /* for good, so that no progress bar follows */
     fprintf(stderr, "%serror: out of memory", isatty(STDERR_FILENO) ? "\r\033[K" : "");
+    if (launch->call.cluster)
+        fprintf(stderr, " on rank %zu", cluster_rank(launch->call.cluster));
     if (allowed != SIZE_MAX)
         fprintf(stderr, ": `ulimit` allows this process %zu MiB", allowed >> 20);
     fputs("\n  hint: give it more memory, or try less data, smaller arrays, or fewer --threads or --draws\n",
@@ -87,13 +122,14 @@ static void *perform(void *context) {
     Launch *launch = context;
     Invocation *call = &launch->call;
     Error error = {0};
-    if (!dispatch(call, launch->words, &error) || !finish_output(&error)) {
+    if (!take_part(call, launch->words, &error)) {
         error_print(stderr, "error", &error);
         launch->status = error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAULT;
     }
     if (call->has_reported_failure)
         launch->status = EXIT_FAULT;
     invocation_close(call);
+    cluster_leave(call->cluster);
     return NULL;
 }
 

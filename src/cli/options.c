@@ -73,6 +73,9 @@ const Option OPTIONS[OPTION_COUNT] = {
     [OPTION_THREADS] = {"--threads", TAKES_WHOLE, "N",
                         "threads to use, if not one for each allowed core; no result depends on it",
                         .least = 1, .most = MOST_CHAINS},
+    [OPTION_SHARD] = {"--shard", TAKES_NOTHING,
+                      .help =
+                          "under mpirun, give each rank a part of a large plate, instead of whole chains"},
     [OPTION_STORE] = {"--store", TAKES_TEXT, "PATH",
                       .help =
                           "add the run to this store, instead of <model name>.trace in the current folder"},

@@ -27,6 +27,7 @@ typedef enum OptionName {
     OPTION_WITHOUT,
     OPTION_SEED,
     OPTION_THREADS,
+    OPTION_SHARD,
     OPTION_STORE,
     OPTION_NO_STORE,
     OPTION_RUN,

@@ -18,6 +18,8 @@ void invocation_attend(const Invocation *call, Fit *fit, Progress *progress) {
     fit->threads = call->options[OPTION_THREADS].whole;
     fit->progress = terminal_width(stderr) ? progress_update : NULL;
     fit->context = progress;
+    fit->cluster = call->cluster;
+    fit->shards = call->options[OPTION_SHARD].given;
 }
 
 static void say_where_stored(const Invocation *call) {

@@ -19,6 +19,13 @@ typedef struct Cells {
     uint8_t type;
 } Cells;
 
+static inline Value cells_value(Cells cells, size_t row) {
+    Value value = {.type = cells.types ? cells.types[row] : cells.type};
+    if (value.type != VALUE_NONE)
+        value.integer = (int64_t)cells.words[row].bits;
+    return value;
+}
+
 /* Starts zeroed. */
 typedef struct Band {
     size_t first, count, capacity; /* of draws; `first` is a position within the chain */

@@ -66,6 +66,9 @@ typedef struct Settings {
     double tolerance;    /* of abc; 0 for as close as it can come */
 } Settings;
 
+/* What `chains` is once it is settled. */
+size_t settings_chain_count(const Settings *settings);
+
 /* NULL past the last. */
 const char *pass_name(size_t index);
 

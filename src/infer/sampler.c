@@ -84,18 +84,23 @@ bool method_find(const char *name, Method *method) {
     return false;
 }
 
+size_t settings_chain_count(const Settings *settings) {
+    DrawKind kind = method_draws(settings->method);
+    return settings->chains                                ? settings->chains
+           : kind == DRAWS_WEIGHTED || kind == DRAWS_POINT ? 1
+                                                           : DEFAULT_CHAINS;
+}
+
 static void settle_counts(Settings *settings) {
     const MethodEntry *method = &METHODS[settings->method];
-    bool single = method->draws == DRAWS_WEIGHTED || method->draws == DRAWS_POINT;
-    if (!settings->chains)
-        settings->chains = single ? 1 : DEFAULT_CHAINS;
+    settings->chains = settings_chain_count(settings);
     if (method->draws == DRAWS_WEIGHTED) {
         if (!settings->particles)
             settings->particles = settings->draws ? settings->draws : method->particles;
         if (!settings->draws || !method->resamples)
             settings->draws = settings->particles;
     } else if (!settings->draws) {
-        settings->draws = single ? 1 : DEFAULT_DRAWS;
+        settings->draws = method->draws == DRAWS_POINT ? 1 : DEFAULT_DRAWS;
     }
 }
 

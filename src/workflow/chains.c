@@ -12,24 +12,7 @@ bool chains_prepare(Chains *chains, const Problem *problem, Settings *settings, 
                     Error *error) {
     Sampler *sampler = sampler_prepare(problem, settings, warnings, error);
     if (sampler)
-        *chains =
-            (Chains){start_chain, free_sampler, sampler, sampler_reason(sampler), *sampler_findings(sampler)};
+        *chains = (Chains){start_chain, free_sampler, sampler, sampler_reason(sampler),
+                           .findings = *sampler_findings(sampler)};
     return sampler;
-}
-
-bool chains_of_run(Chains *chains, Run *run, const Problem *problem, Warnings *warnings, Error *error) {
-    Settings settings = run_facts(run)->settings;
-    return chains_prepare(chains, problem, &settings, warnings, error);
-}
-
-static void leave_alone(void *source) {
-    (void)source;
-}
-
-bool chains_borrow(Chains *chains, const Chains *lent) {
-    if (lent) {
-        *chains = *lent;
-        chains->free = leave_alone;
-    }
-    return lent;
 }

@@ -5,6 +5,7 @@
 #include "workflow/chains.h"
 #include "workflow/fingerprint.h"
 #include "workflow/show.h"
+#include "workflow/spread.h"
 #include "workflow/until.h"
 
 #include <inttypes.h>
@@ -110,6 +111,18 @@ static bool record(Recording *recording, Error *error) {
     return writer_finish(writer, sound ? error : &unreported) && sound;
 }
 
+static void leave_alone(void *source) {
+    (void)source;
+}
+
+bool fit_prepare(Chains *chains, const Fit *fit, Settings *settings, Warnings *warnings, Error *error) {
+    if (!fit->chains)
+        return spread_prepare(chains, fit, settings, warnings, error);
+    *chains = *fit->chains;
+    chains->free = leave_alone;
+    return true;
+}
+
 static bool begin_new(const Fit *fit, RunFacts *facts, Chains *chains, Warnings *warnings, Error *error) {
     *facts = (RunFacts){
         .kind = fit->kind,
@@ -118,8 +131,7 @@ static bool begin_new(const Fit *fit, RunFacts *facts, Chains *chains, Warnings 
         .version = PROB_VERSION,
         .started = time(NULL),
     };
-    bool ready = chains_borrow(chains, fit->chains) ||
-                 chains_prepare(chains, fit->problem, &facts->settings, warnings, error);
+    bool ready = fit_prepare(chains, fit, &facts->settings, warnings, error);
     facts->reason = chains->reason;
     return ready;
 }
@@ -148,10 +160,10 @@ static bool check_resumable(const RunFacts *facts, size_t draws, Error *error) {
 
 static bool begin_resumed(const Fit *fit, RunFacts *facts, Chains *chains, Warnings *warnings, Error *error) {
     *facts = *run_facts(fit->resumed);
+    Settings stored = facts->settings;
     facts->settings.draws = fit->settings.draws;
     return check_resumable(facts, facts->settings.draws, error) &&
-           (chains_borrow(chains, fit->chains) ||
-            chains_of_run(chains, fit->resumed, fit->problem, warnings, error));
+           fit_prepare(chains, fit, &stored, warnings, error);
 }
 
 /* A population of particles is made whole, so more draws would be other draws. */
@@ -205,6 +217,7 @@ static Run *fit_once(Store *store, const Fit *fit, const char *remark, Warnings 
         .sink = writer_sink(recording.writer),
         .progress = fit->progress,
         .context = fit->context,
+        .dispatcher = chains.dispatcher,
     };
     bool recorded = record(&recording, error);
     chains.free(chains.source);

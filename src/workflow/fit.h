@@ -1,6 +1,7 @@
 /* Samples a problem into a store. */
 #pragma once
 
+#include "cluster/cluster.h"
 #include "workflow/chains.h"
 
 typedef struct Fit {
@@ -18,7 +19,12 @@ typedef struct Fit {
        all chains are done, warm-up included. A short run never calls it. */
     void (*progress)(void *context, uint64_t done, uint64_t total);
     void *context;
+    Cluster *cluster; /* may be NULL; the other ranks make the problem from the recipe */
+    bool shards;      /* the ranks share out each large gradient, instead of the chains */
 } Fit;
+
+/* As chains_prepare, unless the fit brings chains of its own, which are then borrowed. */
+bool fit_prepare(Chains *chains, const Fit *fit, Settings *settings, Warnings *warnings, Error *error);
 
 /* Adds a run to the store, or resumes one, and opens it. The model's and the sampler's warnings are appended
    to `warnings`, and all of those are stored with the run, as text. If NUTS ends with a few divergences under

@@ -327,24 +327,28 @@ static Strings join_interventions(Project *project, Strings stored, Strings adde
     return (Strings){items, count};
 }
 
-bool project_open_run(Project *project, Run *run, const ProjectRequest *changes, Error *error) {
+bool project_open_recipe(Project *project, const Recipe *recipe, const ProjectRequest *changes,
+                         Error *error) {
     ProjectRequest request = changes ? *changes : (ProjectRequest){0};
-    Recipe recipe;
-    project->stored = dataset_new(&project->interner, NULL);
-    if (!run_recipe(run, project->stored, &recipe, error))
-        return false;
-    if (!recipe.source_count)
+    if (!recipe->source_count)
         return error_set(error, NO_SPAN, "the run was stored without its model");
-    StoredImporter importer = {{read_stored_import}, &recipe, request.path != NULL};
+    StoredImporter importer = {{read_stored_import}, recipe, request.path != NULL};
     Environment environment = environment_of(project);
     environment.importer = &importer.importer;
     if (request.path ? !parse_file(project, &request, &importer.importer, error)
-                     : !program_parse(&project->program, &environment, *recipe.sources[0], error))
+                     : !program_parse(&project->program, &environment, *recipe->sources[0], error))
         return false;
     ProjectRequest joined = request;
-    joined.forced = join_interventions(project, recipe.forced, request.forced, &request);
-    joined.given = join_interventions(project, recipe.given, request.given, &request);
+    joined.forced = join_interventions(project, recipe->forced, request.forced, &request);
+    joined.given = join_interventions(project, recipe->given, request.given, &request);
     return bind_request(project, &joined, error);
+}
+
+bool project_open_run(Project *project, Run *run, const ProjectRequest *changes, Error *error) {
+    Recipe recipe;
+    project->stored = dataset_new(&project->interner, NULL);
+    return run_recipe(run, project->stored, &recipe, error) &&
+           project_open_recipe(project, &recipe, changes, error);
 }
 
 void project_close(Project *project) {

@@ -37,6 +37,8 @@ bool project_open(Project *project, const ProjectRequest *request, Error *error)
    Their `path` is an edited model, their data hides stored data of the same name, and their interventions
    join the stored ones or replace those at the same address. */
 bool project_open_run(Project *project, Run *run, const ProjectRequest *changes, Error *error);
+/* The same, from a recipe whose data is already in `project->stored`. */
+bool project_open_recipe(Project *project, const Recipe *recipe, const ProjectRequest *changes, Error *error);
 /* Whether this name was bound by the request, and not by the stored run. */
 bool project_binds_anew(const Project *project, const Text *name);
 /* Parses `text` in place of the model, with the model's own imports. */

@@ -20,11 +20,9 @@ typedef struct Attempt {
 
 /* Trials end in any order, and are added up in theirs. */
 typedef struct Job {
+    Trials trials;
     Sbc *sbc;
-    const Problem *problem;
-    const SbcRequest *request;
     Attempt *attempts;
-    atomic_size_t next;
     atomic_bool halted;
     pthread_mutex_t lock; /* over the result and what follows */
     size_t added;
@@ -54,32 +52,39 @@ static void add_attempt(Job *job, const Attempt *attempt) {
         job->failure = *attempt->failure;
 }
 
-static void *work(void *context) {
-    Job *job = context;
-    const SbcRequest *request = job->request;
-    while (!job->halted) {
-        size_t index = job->next++;
-        if (index >= request->simulations)
-            break;
-        Attempt *attempt = &job->attempts[index];
-        Error error;
-        if (!trial_run(&attempt->trial, job->problem, request, index, &error))
-            attempt->failure = memory_copy(&error, 1, sizeof error);
-        pthread_mutex_lock(&job->lock);
-        attempt->ended = true;
-        for (; job->added < request->simulations && job->attempts[job->added].ended; job->added++) {
-            attempt = &job->attempts[job->added];
-            if (!job->halted)
-                add_attempt(job, attempt);
-            free(attempt->trial.ranks.items);
-            arena_free(&attempt->trial.names);
-            free(attempt->failure);
-        }
-        if (request->progress)
-            request->progress(request->context, job->added, request->simulations);
-        pthread_mutex_unlock(&job->lock);
+static void attempt_free(Attempt *attempt) {
+    trial_free(&attempt->trial);
+    free(attempt->failure);
+}
+
+static void end_trial(Trials *self, size_t index, Trial *trial, const Error *failure) {
+    Job *job = CONTAINER_OF(self, Job, trials);
+    const SbcRequest *request = self->request;
+    pthread_mutex_lock(&job->lock);
+    job->attempts[index] = (Attempt){*trial, true, failure ? memory_copy(failure, 1, sizeof *failure) : NULL};
+    for (; job->added < request->simulations && job->attempts[job->added].ended; job->added++) {
+        if (!job->halted)
+            add_attempt(job, &job->attempts[job->added]);
+        attempt_free(&job->attempts[job->added]);
     }
-    return NULL;
+    if (request->progress)
+        request->progress(request->context, job->added, request->simulations);
+    pthread_mutex_unlock(&job->lock);
+}
+
+/* A rank that is stopped between two trials leaves a gap, and no failure. */
+static bool run_job(Job *job, Error *error) {
+    const SbcRequest *request = job->trials.request;
+    if (!request->cluster)
+        trials_run(&job->trials, 0, 1, request->threads);
+    else if (!trials_spread(&job->trials, error))
+        return false;
+    for (size_t index = job->added; index < request->simulations; index++)
+        attempt_free(&job->attempts[index]);
+    if (!job->halted && job->added < request->simulations)
+        return model_goes_on(&job->trials.problem->model, error);
+    *error = job->failure;
+    return !job->halted && request->simulations - job->sbc->failed >= FEWEST_RANKS;
 }
 
 static void judge(Sbc *sbc) {
@@ -109,13 +114,14 @@ bool sbc_run(Sbc *sbc, const Problem *problem, const SbcRequest *request, Error 
                          method_name(request->settings.method));
     sbc->seed = request->settings.seed;
     sbc->simulations = request->simulations;
-    Job job = {sbc, problem, request, NEW(Attempt, request->simulations), .lock = PTHREAD_MUTEX_INITIALIZER};
-    threads_run(request->threads, request->simulations, work, &job);
+    Job job = {{problem, request, &job.halted, end_trial},
+               sbc,
+               NEW(Attempt, request->simulations),
+               .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool done = run_job(&job, error);
     free(job.attempts);
-    if (job.halted || sbc->simulations - sbc->failed < FEWEST_RANKS) {
-        *error = job.failure;
+    if (!done)
         return false;
-    }
     judge(sbc);
     warn_of(sbc, sbc->failed, job.failure.span, "failed and are left out, which can bend the ranks",
             job.failure.message);

@@ -3,6 +3,7 @@
    draws. */
 #pragma once
 
+#include "cluster/cluster.h"
 #include "stats/checks.h"
 #include "workflow/chains.h"
 
@@ -14,6 +15,8 @@ typedef struct SbcRequest {
                     Error *error);
     void (*progress)(void *context, uint64_t done, uint64_t total); /* may be NULL */
     void *context;
+    Cluster *cluster;     /* may be NULL; the other ranks prepare by chains_prepare */
+    const Recipe *recipe; /* from which they make the problem */
 } SbcRequest;
 
 typedef struct Calibration {
@@ -54,4 +57,18 @@ typedef struct Trial {
     Arena names;
 } Trial;
 
-bool trial_run(Trial *trial, const Problem *problem, const SbcRequest *request, size_t index, Error *error);
+void trial_free(Trial *trial);
+
+typedef struct Trials Trials;
+struct Trials {
+    const Problem *problem;
+    const SbcRequest *request;
+    const atomic_bool *halted;
+    /* From any thread, in any order. It takes over the trial. `failure` is NULL if there was none. */
+    void (*end)(Trials *self, size_t index, Trial *trial, const Error *failure);
+};
+
+/* Runs the trials `first`, `first + stride` and so on. */
+void trials_run(Trials *trials, size_t first, size_t stride, size_t threads);
+/* Runs them all, on the request's cluster. */
+bool trials_spread(Trials *trials, Error *error);

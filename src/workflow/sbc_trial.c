@@ -222,7 +222,8 @@ static bool fit(Simulation *simulation, const SbcRequest *request, double log_li
     return done;
 }
 
-bool trial_run(Trial *trial, const Problem *problem, const SbcRequest *request, size_t index, Error *error) {
+static bool trial_run(Trial *trial, const Problem *problem, const SbcRequest *request, size_t index,
+                      Error *error) {
     RandomKey key = {.seed = request->settings.seed, .draw = index};
     Simulation simulation = {{simulate_site}, prior_handler(key, true), .problem = *problem};
     key.chain = 1;
@@ -237,4 +238,35 @@ bool trial_run(Trial *trial, const Problem *problem, const SbcRequest *request, 
     choices_free(&simulation.drawn);
     arena_free(&simulation.arena);
     return done;
+}
+
+void trial_free(Trial *trial) {
+    free(trial->ranks.items);
+    arena_free(&trial->names);
+}
+
+typedef struct TrialShare {
+    Trials *trials;
+    atomic_size_t next;
+    size_t stride;
+} TrialShare;
+
+static void *work(void *context) {
+    TrialShare *share = context;
+    Trials *trials = share->trials;
+    while (!*trials->halted) {
+        size_t index = atomic_fetch_add(&share->next, share->stride);
+        if (index >= trials->request->simulations)
+            break;
+        Trial trial = {0};
+        Error error;
+        bool done = trial_run(&trial, trials->problem, trials->request, index, &error);
+        trials->end(trials, index, &trial, done ? NULL : &error);
+    }
+    return NULL;
+}
+
+void trials_run(Trials *trials, size_t first, size_t stride, size_t threads) {
+    threads_run(threads, (trials->request->simulations - first + stride - 1) / stride, work,
+                &(TrialShare){trials, first, stride});
 }

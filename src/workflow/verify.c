@@ -74,11 +74,9 @@ static bool compare_draw(Verifier *verifier, size_t chain, const Band *band, siz
     verifier->fresh.count = 0;
     VECTOR_EXTEND(verifier->fresh, count);
     for (size_t column = 0; column < band->quantities.count; column++) {
-        Cells cells = band_cells(band, column);
-        Value value = {.type = cells.types ? cells.types[within] : cells.type};
+        Value value = cells_value(band_cells(band, column), within);
         if (value.type == VALUE_NONE)
             continue;
-        value.integer = (int64_t)cells.words[within].bits;
         if (verifier->places.items[column] >= count)
             return differ_in_value(verifier, chain, draw, band->quantities.items[column].name, NO_VALUE,
                                    value, error);
@@ -127,6 +125,7 @@ static bool rerun(Run *run, const Fit *fit, const Chains *chains, Error *error) 
         .sink = &verifier.sink,
         .progress = fit->progress,
         .context = fit->context,
+        .dispatcher = chains->dispatcher,
     };
     Outcome outcome;
     bool sound = runner_run(&runner, &outcome, error);
@@ -146,10 +145,10 @@ bool verify_run(Run *run, const Fit *fit, Error *error) {
     if (!facts->total_draws)
         return error_set(error, NO_SPAN, "run %" PRId64 " has no draws to verify", facts->number);
     Chains chains;
+    Settings settings = facts->settings;
     Warnings repeated = {0};
     /* Reading the checkpoints tests their checksums. */
-    bool ready = run_bookmarks(run, error) && (chains_borrow(&chains, fit->chains) ||
-                                               chains_of_run(&chains, run, fit->problem, &repeated, error));
+    bool ready = run_bookmarks(run, error) && fit_prepare(&chains, fit, &settings, &repeated, error);
     free(repeated.items);
     if (!ready)
         return false;
