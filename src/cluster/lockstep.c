@@ -47,7 +47,8 @@ static void gather(ShardExchange *self, double *partials, const size_t *starts) 
     if (!self->member)
         cluster_abort(cluster, "is out of step with the other ranks");
     /* Nobody reads what this rank goes on to compute. It has only to come to an end. */
-    cluster->parted = cluster->stop = true;
+    cluster->parted = true;
+    cluster->stop = true;
     for (size_t index = 0; index < total; index++)
         partials[index] = NAN;
 }

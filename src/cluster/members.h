@@ -27,6 +27,6 @@ struct Cluster {
 
 void cluster_note_busy(Cluster *cluster, size_t ranks);
 /* The body of `listener`, which follows cluster_halt until it gets an empty message. */
-void *cluster_listen(void *cluster);
+void *cluster_listen(void *context);
 /* Ends all ranks, as the loss of this one would. It is for faults that leave no way to tell rank 0. */
 void cluster_abort(Cluster *cluster, const char *cause);

@@ -259,7 +259,7 @@ static void *work(void *context) {
         if (index >= trials->request->simulations)
             break;
         Trial trial = {0};
-        Error error;
+        Error error = {0};
         bool done = trial_run(&trial, trials->problem, trials->request, index, &error);
         trials->end(trials, index, &trial, done ? NULL : &error);
     }
