@@ -8,6 +8,9 @@ export PREFIX DESTDIR
 
 VERSION := $(shell sed -n 's/.*PROB_VERSION "\(.*\)"/\1/p' src/base/version.h)
 
+# Once the MPI library has been asked for, it is kept up to date with the program.
+all: $(if $(filter mpi,$(MAKECMDGOALS))$(wildcard $(BUILD)/prob-mpi.so),mpi)
+
 install: all
 	@packaging/files install $(BUILD)/prob $(BUILD)/describe
 
@@ -26,5 +29,5 @@ deb: $(BUILD)/shared/prob $(BUILD)/describe packages-deb
 	@packaging/deb $(BUILD) $(VERSION)
 
 # ONLY=Zsh picks tests by name.
-test-install: all packages-deb packages-install
+test-install: all mpi packages-deb packages-install
 	$(call step,test,tests/install) BUILD=$(BUILD) python3 -B -m unittest discover -s tests/install $(ONLY:%=-k %)

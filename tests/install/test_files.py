@@ -38,6 +38,10 @@ class Contents(InstallCase):
         cls.share = cls.home / ".local/share"
         cls.environment["PATH"] = f"{cls.home}/.local/bin:{cls.environment['PATH']}"
 
+    def test_program_finds_its_mpi_library(self) -> None:
+        fit = ("prob", "run", self.share / "doc/prob/examples/survival.prob", "--seed", "1", "--no-store")
+        self.assertEqual(self.succeed("mpirun", "-n", "2", *fit), self.succeed(*fit))
+
     def test_man_page_has_no_warnings(self) -> None:
         result = self.attempt("groff", "-man", "-ww", "-z", "-Tutf8", self.share / "man/man1/prob.1")
         self.assertEqual((result.returncode, result.stderr), (0, ""))

@@ -36,6 +36,9 @@ class Debian(InstallCase):
         for library in ("c6", "gsl", "sqlite3", "jansson", "csv", "edit", "sleef"):
             self.assertRegex(depends, rf"\blib{library}")
 
+    def test_leaves_out_mpi_on_which_it_does_not_depend(self) -> None:
+        self.assertEqual(list(self.home.rglob("*.so")), [])
+
     def test_files_are_roots_and_readable_and_summed(self) -> None:
         for line in self.succeed("dpkg-deb", "--contents", self.package).splitlines():
             self.assertRegex(line, r"^([d-]rwxr-xr-x|-rw-r--r--|l\S+) root/root .* \./(usr/|$)")
