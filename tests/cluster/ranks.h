@@ -22,7 +22,11 @@ static inline void expect_same_output(ShellResult spread, ShellResult alone, con
 static inline ShellResult expect_as_alone(Shell *shell, int ranks, const char *words, const char *option) {
     ShellResult alone = shell_run(shell, "rm -f *.trace; prob %s", words);
     bool stored = !shell_run(shell, "mv s.trace alone.trace").status;
-    ShellResult spread = shell_run(shell, "$MPIRUN -n %d prob %s %s", ranks, words, option);
+    /* Open MPI would give the ranks a terminal, which narrows a table. */
+    ShellResult spread = shell_run(
+        shell,
+        "trap 'cat printed; rm printed' EXIT; $MPIRUN -n %d sh -c 'exec \"$@\" >>printed' - prob %s %s",
+        ranks, words, option);
     expect_same_output(spread, alone, words);
     if (stored && !alone.status)
         expect_same_draws(shell, "s.trace", "alone.trace");
