@@ -12,6 +12,8 @@ void pass_collapse_affine(Graph *graph);
 void pass_merge_rows(Graph *graph);
 /* Shrinks sums of normal kernels with affine residuals to about one row for each atom. */
 void pass_sufficient_statistics(Graph *graph);
+/* Puts the rows of a long plate in the order of the group effects that they read. It comes last. */
+void pass_sort_rows(Graph *graph);
 
 void regroup_drop_dead_rows(Graph *graph);
 /* Splits wide cycles by depth, and nodes whose parts would read their operands without gathering. */

@@ -27,6 +27,7 @@ static const struct {
     {PASS_SUFFICIENT_STATISTICS, pass_sufficient_statistics},
     {0, regroup_drop_dead_rows},
     {0, regroup_for_vectors},
+    {0, pass_sort_rows},
 };
 
 static Routine compile(Graph *graph, unsigned passes) {

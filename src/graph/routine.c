@@ -5,6 +5,7 @@
 
 /* The gap keeps blocks from sharing cache sets. */
 enum { BLOCK_SLOTS = BLOCK_ROWS + ROW_PADDING, POOLED_ROWS = BLOCK_ROWS / 2 };
+enum { CACHED_NUMBERS = 1 << 20 }; /* more than these come from memory at each gradient */
 
 typedef struct Lowering {
     Graph *graph;
@@ -63,8 +64,8 @@ static uint32_t real_slot(Lowering *lowering, Real real) {
 }
 
 /* An aligned copy with zeros for padding, which the routine owns. */
-static void *padded_copy(Routine *routine, const void *words, size_t count, size_t padded_count) {
-    void *copy = memcpy(memory_new_aligned(padded_count, sizeof(Word)), words, count * sizeof(Word));
+static void *padded_copy(Routine *routine, const void *words, size_t count) {
+    void *copy = memcpy(memory_new_aligned(padded_rows(count), sizeof(Word)), words, count * sizeof(Word));
     VECTOR_PUSH(routine->arrays, copy);
     return copy;
 }
@@ -104,15 +105,24 @@ static void mark_fixed_rows(Lowering *lowering, const Node *node) {
     }
 }
 
-/* One column at a time, so that the data are never held twice. A scan's blocks may start at any row. */
+/* Aligns and pads the words where they lie, so that the data are never held twice. A scan's blocks may start
+   at any row. */
+static const double *adopt(Routine *routine, Word *words, size_t count) {
+    double *memory = memory_resize(words, count + 2 * (size_t)ROW_PADDING, sizeof *memory);
+    double *numbers = memory + -(uintptr_t)memory / sizeof *memory % ROW_PADDING;
+    VECTOR_PUSH(routine->arrays, memory);
+    memmove(numbers, memory, count * sizeof *memory);
+    memset(numbers + count, 0, ROW_PADDING * sizeof *memory);
+    return numbers;
+}
+
 static void take_constants(Lowering *lowering, Node *node) {
     const double **taken = lowering->constants[node->id] = NEW(const double *, node->type.width);
     for (size_t index = 0; index < node->type.width; index++) {
         Column *column = &node->columns[index];
         if (!column->constant || !column->items)
             continue;
-        taken[index] = padded_copy(lowering->trunk, column->items, node->rows, node->rows + ROW_PADDING);
-        free(column->items);
+        taken[index] = adopt(lowering->trunk, column->items, node->rows);
         column->items = NULL;
     }
 }
@@ -181,6 +191,9 @@ static void lower_terms(Lowering *lowering, const Task *task, Block *block) {
                 *next++ = terms[index];
     }
     block->end_term = next;
+    block->fetches_ahead =
+        task->node->rows * (size_t)(block->other_terms - block->dense_terms) > CACHED_NUMBERS &&
+        task->first + task->count + ROWS_AHEAD <= task->node->rows;
     free(terms);
 }
 
@@ -194,13 +207,13 @@ static void lower_marks(Lowering *lowering, const Task *task, Block *block) {
     const Node *node = task->node;
     size_t count = task->count;
     if (node->checks && any_word(node->checks + task->first, count))
-        block->checks = padded_copy(lowering->trunk, node->checks + task->first, count, padded_rows(count));
+        block->checks = padded_copy(lowering->trunk, node->checks + task->first, count);
     if (!node->weights || !any_word(node->weights + task->first, count))
         return;
     const void *weights = node->weights + task->first;
     if (count != lowering->last_weight_count ||
         memcmp(weights, lowering->last_weights, count * sizeof(Word)) != 0)
-        lowering->last_weights = padded_copy(lowering->trunk, weights, count, padded_rows(count));
+        lowering->last_weights = padded_copy(lowering->trunk, weights, count);
     lowering->last_weight_count = count;
     block->weights = lowering->last_weights;
     block->even_weights = memcmp(weights, (const Word *)weights + 1, (count - 1) * sizeof(Word)) == 0;

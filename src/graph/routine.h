@@ -9,6 +9,8 @@
 
 #include "graph/schedule.h"
 
+enum { ROWS_AHEAD = 64 };
+
 typedef enum Access {
     ACCESS_NUMBER,
     ACCESS_NUMBERS,
@@ -38,6 +40,7 @@ typedef struct Block {
     uint32_t operand_count;
     bool read;             /* if not, its adjoints are its weights */
     bool even_weights;     /* all rows have the same one */
+    bool fetches_ahead;    /* its dense coefficients, by ROWS_AHEAD */
     const double *weights; /* or NULL */
     const Check *checks;   /* or NULL */
     /* A linear block has its offset as an operand. Its terms are those that are the same for every row, then

@@ -138,13 +138,22 @@ LANES_INLINE void linear_tile(const Block *block, double *values, double common,
         lanes_store(target + index * LANE_COUNT, sums[index]);
 }
 
+LANES_INLINE void fetch_rows(const Block *block, size_t first, size_t count) {
+    for (const LinearTerm *term = block->dense_terms; term < block->other_terms; term++)
+        UNROLLED(line, padded_rows(count) / ROW_PADDING)
+            __builtin_prefetch(term->coefficient.numbers + first + line * ROW_PADDING);
+}
+
 static void linear_forwards(const Block *block, const Workspace *workspace) {
     double *values = workspace->values, common = 0;
     for (const LinearTerm *term = block->terms; term < block->dense_terms; term++)
         common += term->coefficient.number * values[term->atom.slot];
     size_t row = 0, rows = padded_rows(block->rows), tile_rows = (size_t)TILE * LANE_COUNT;
-    for (; row + tile_rows <= rows; row += tile_rows)
+    for (; row + tile_rows <= rows; row += tile_rows) {
+        if (block->fetches_ahead)
+            fetch_rows(block, row + ROWS_AHEAD, tile_rows);
         linear_tile(block, values, common, row, TILE);
+    }
     for (; row < rows; row += LANE_COUNT)
         linear_tile(block, values, common, row, 1);
 }

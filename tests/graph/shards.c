@@ -47,6 +47,23 @@ static void shuffled_groups(Trial *trial) {
     hierarchy(trial, false);
 }
 
+/* Two branches pick rows out of a plate that is sorted by group, and one row is read from outside it. */
+static void branches_of_groups(Trial *trial) {
+    size_t groups = trial->size / 20;
+    Real slope = trial_input(trial), *effects = trial_inputs(trial, groups);
+    for (size_t row = 0; row < trial->size; row++) {
+        Real mean = add_product(AT(trial), effects[trial_below(trial, groups)], slope, trial_datum(trial));
+        mean = REAL(AT(trial), TANH, mean);
+        if (row == 1000)
+            trial_term(trial, REAL(AT(trial), EXP, mean));
+        if (trial_below(trial, 2))
+            trial_term(trial, REAL(AT(trial), SIN, mean));
+        else
+            trial_term(trial, REAL(AT(trial), COS, mean));
+    }
+    free(effects);
+}
+
 static void mixture(Trial *trial) {
     Real low = trial_input(trial), high = trial_input(trial), sd = REAL(AT(trial), EXP, trial_input(trial));
     for (size_t row = 0; row < trial->size; row++) {
@@ -203,7 +220,11 @@ Test(shards, sorted_groups) {
 }
 
 Test(shards, shuffled_groups) {
-    cr_assert(check_shards(shuffled_groups, 100003, 2));
+    cr_assert(check_shards(shuffled_groups, 150003, 8));
+}
+
+Test(shards, branches_of_groups) {
+    cr_assert(check_shards(branches_of_groups, 140001, 4));
 }
 
 Test(shards, mixture) {
