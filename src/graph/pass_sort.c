@@ -5,15 +5,17 @@
 #include <string.h>
 
 enum {
-    FEWEST_ROWS = 1 << 16,
-    LINE = 8,           /* rows that are fetched together */
-    FEWEST_LINES = 256, /* a column that reads fewer costs little in any order */
-    VISITS = 4,         /* to each line, above which a column counts as shuffled */
+    LONG_NODE = 1 << 16, /* a graph without one is left as it is */
+    RAREST = 512,        /* so is a node that is this many times shorter than the longest */
+    LINE = 8,            /* rows that are fetched together */
+    FEWEST_LINES = 256,  /* a column that reads fewer costs little in any order */
+    VISITS = 4, /* a column is shuffled if it visits each line more often, or turns back within so many */
 };
 
 /* A kin is a set of nodes that read each other row for row, and so are sorted as one. */
 typedef struct Sorter {
     Graph *graph;
+    size_t fewest_rows;
     Order order;
     uint32_t *kin;      /* by node, a step towards the one that stands for its kin */
     size_t *first_line; /* by node, in a numbering of all lines; then their count */
@@ -26,7 +28,8 @@ static uint32_t kin_of(const Sorter *sorter, uint32_t id) {
 }
 
 static bool is_sortable(const Sorter *sorter, const Node *node) {
-    return node->rows >= FEWEST_ROWS && (node->type.kind == NODE_APPLY || node->type.kind == NODE_LINEAR) &&
+    return node->rows >= sorter->fewest_rows &&
+           (node->type.kind == NODE_APPLY || node->type.kind == NODE_LINEAR) &&
            !sorter->order.components.items[sorter->order.component_of[node->id]].depth;
 }
 
@@ -41,7 +44,7 @@ static size_t place_of(const Sorter *sorter, Symbol symbol) {
 
 typedef struct Key {
     const Column *column;
-    size_t lines, visits;
+    size_t lines, visits, retreats;
     bool reads_kin;
 } Key;
 
@@ -54,6 +57,7 @@ static Key survey(const Sorter *sorter, const Node *node, const Column *column) 
         size_t line = place_of(sorter, symbol) / LINE;
         key.reads_kin |= kin_of(sorter, symbol_node(symbol)) == kin;
         key.visits += line != last;
+        key.retreats += line < last;
         key.lines += !seen[line];
         seen[last = line] = true;
     }
@@ -80,7 +84,8 @@ static const Column *find_key(const Sorter *sorter, uint32_t kin) {
             widest = key.lines > widest.lines ? key : widest;
         }
     }
-    return widest.lines >= FEWEST_LINES && widest.visits > VISITS * widest.lines ? widest.column : NULL;
+    bool shuffled = widest.visits > VISITS * widest.lines || VISITS * widest.retreats > widest.lines;
+    return widest.lines >= FEWEST_LINES && shuffled ? widest.column : NULL;
 }
 
 /* Where each row goes, by a counting sort. */
@@ -153,12 +158,13 @@ static void sort_kin(const Sorter *sorter, uint32_t kin) {
 
 void pass_sort_rows(Graph *graph) {
     size_t count = graph->nodes.count;
-    bool has_long_node = false;
+    size_t longest = 0;
     for (size_t id = INPUT_NODE + 1; id < count; id++)
-        has_long_node |= graph->nodes.items[id]->rows >= FEWEST_ROWS;
-    if (!has_long_node || graph->outputs.count)
+        if (graph->nodes.items[id]->rows > longest)
+            longest = graph->nodes.items[id]->rows;
+    if (longest < LONG_NODE || graph->outputs.count)
         return;
-    Sorter sorter = {graph, order_new(graph), NEW(uint32_t, count), NEW(size_t, count + 1)};
+    Sorter sorter = {graph, longest / RAREST, order_new(graph), NEW(uint32_t, count), NEW(size_t, count + 1)};
     for (uint32_t id = 0; id < count; id++) {
         sorter.kin[id] = id;
         sorter.first_line[id + 1] = sorter.first_line[id] + (graph->nodes.items[id]->rows + LINE - 1) / LINE;

@@ -116,7 +116,8 @@ LANES_INLINE void load_tile(const Operand *operand, const double *values, size_t
     }
 }
 
-LANES_INLINE void linear_tile(const Block *block, double *values, double common, size_t row, size_t count) {
+LANES_INLINE void linear_tile(const Block *block, double *values, double common, size_t row, size_t count,
+                              bool fetches_ahead) {
     Lanes sums[TILE], coefficients[TILE], atoms[TILE];
     load_tile(&block->operands[0], values, row, count, sums);
     UNROLLED(index, count)
@@ -124,6 +125,9 @@ LANES_INLINE void linear_tile(const Block *block, double *values, double common,
     for (const LinearTerm *term = block->dense_terms; term < block->other_terms; term++) {
         Lanes atom = lanes_of(values[term->atom.slot]);
         const double *numbers = term->coefficient.numbers + row;
+        if (fetches_ahead)
+            UNROLLED(line, padded_rows(count * LANE_COUNT) / ROW_PADDING)
+                __builtin_prefetch(numbers + ROWS_AHEAD + line * ROW_PADDING);
         UNROLLED(index, count)
             sums[index] = lanes_multiply_add(lanes_load(numbers + index * LANE_COUNT), atom, sums[index]);
     }
@@ -138,24 +142,17 @@ LANES_INLINE void linear_tile(const Block *block, double *values, double common,
         lanes_store(target + index * LANE_COUNT, sums[index]);
 }
 
-LANES_INLINE void fetch_rows(const Block *block, size_t first, size_t count) {
-    for (const LinearTerm *term = block->dense_terms; term < block->other_terms; term++)
-        UNROLLED(line, padded_rows(count) / ROW_PADDING)
-            __builtin_prefetch(term->coefficient.numbers + first + line * ROW_PADDING);
-}
-
 static void linear_forwards(const Block *block, const Workspace *workspace) {
     double *values = workspace->values, common = 0;
     for (const LinearTerm *term = block->terms; term < block->dense_terms; term++)
         common += term->coefficient.number * values[term->atom.slot];
     size_t row = 0, rows = padded_rows(block->rows), tile_rows = (size_t)TILE * LANE_COUNT;
-    for (; row + tile_rows <= rows; row += tile_rows) {
-        if (block->fetches_ahead)
-            fetch_rows(block, row + ROWS_AHEAD, tile_rows);
-        linear_tile(block, values, common, row, TILE);
-    }
+    for (; block->fetches_ahead && row + tile_rows <= rows; row += tile_rows)
+        linear_tile(block, values, common, row, TILE, true);
+    for (; row + tile_rows <= rows; row += tile_rows)
+        linear_tile(block, values, common, row, TILE, false);
     for (; row < rows; row += LANE_COUNT)
-        linear_tile(block, values, common, row, 1);
+        linear_tile(block, values, common, row, 1, false);
 }
 
 /* The slow way, for when a plain product has met an infinity. */

@@ -1,12 +1,13 @@
 #include "graph/schedule.h"
 
-enum { FEWEST_VECTOR_ROWS = 4, SHORTEST_SCAN = 8 };
+enum { FEWEST_VECTOR_ROWS = 4, SHORTEST_SCAN = 8, LONG_AXIS = 1 << 15 };
 
 typedef struct Scheduler {
     const Graph *graph;
     Schedule schedule;
     uint32_t tape;                 /* the latest tape, or 0 */
     uint32_t reader, *last_reader; /* the task that is being linked; and by task, the last to read it */
+    uint32_t *axis_rows; /* by node that is in blocks, the length of the axis that its places are on */
 } Scheduler;
 
 /* In rough nanoseconds for one row of a vector, forwards and back. */
@@ -33,8 +34,9 @@ static double task_cost(TaskKind kind, const Node *node, size_t rows) {
 
 static uint32_t add_task(Schedule *schedule, TaskKind kind, Node *node, size_t first, size_t count) {
     uint32_t task = (uint32_t)schedule->tasks.count;
-    VECTOR_PUSH(schedule->tasks,
-                (Task){kind, node, first, .count = count, .cost = task_cost(kind, node, count)});
+    uint32_t place = node && first ? (uint32_t)(((uint64_t)first << 32) / node->rows) : 0;
+    VECTOR_PUSH(schedule->tasks, (Task){kind, node, first, .count = count,
+                                        .cost = task_cost(kind, node, count), .place = place});
     for (size_t row = first; node && row < first + count; row++)
         schedule->task_of.nodes[node->id][row] = task;
     return task;
@@ -85,13 +87,44 @@ static bool is_scan(const Node *node) {
     return SHORTEST_SCAN * chains <= node->rows;
 }
 
-static void add_blocks(Schedule *schedule, TaskKind kind, Node *node) {
+static const Task *task_read(const Schedule *schedule, const Column *column, size_t row) {
+    return schedule_task(schedule, column_at(column, row).symbol);
+}
+
+/* The column, if any, by which a node goes in order along a long axis that has at least its own rows. Such
+   are the rows that a branch has picked out of a plate. They take the plate's places, and so can join its
+   shards. */
+static const Column *find_anchor(Scheduler *scheduler, const Node *node) {
+    const Column *anchor = NULL;
+    size_t wanted = node->rows > LONG_AXIS ? node->rows : LONG_AXIS;
+    EACH_SYMBOL_COLUMN(column, node) {
+        uint32_t rows = scheduler->axis_rows[symbol_node(column->first.symbol)];
+        bool follows = rows >= wanted && !column_is_uniform(column);
+        for (size_t row = 1; follows && row < node->rows; row++)
+            follows = task_zone(task_read(&scheduler->schedule, column, row - 1)) <=
+                      task_zone(task_read(&scheduler->schedule, column, row));
+        if (follows) {
+            anchor = column;
+            wanted = rows + (size_t)1;
+        }
+    }
+    scheduler->axis_rows[node->id] = anchor ? (uint32_t)(wanted - 1) : node->rows;
+    return anchor;
+}
+
+static void add_blocks(Scheduler *scheduler, TaskKind kind, Node *node) {
+    Schedule *schedule = &scheduler->schedule;
+    const Column *anchor = kind == TASK_BLOCK ? find_anchor(scheduler, node) : NULL;
     schedule->vector_node_count++;
     for (uint32_t first = 0, end = 1; first < node->rows; first = end++) {
+        uint32_t zone = anchor ? task_zone(task_read(schedule, anchor, first)) : 0;
         while (end < node->rows && end - first < BLOCK_ROWS &&
-               (kind == TASK_BLOCK || continues_scan(node, end)))
+               (kind == TASK_BLOCK || continues_scan(node, end)) &&
+               (!anchor || task_zone(task_read(schedule, anchor, end)) == zone))
             end++;
-        add_task(schedule, kind, node, first, end - first);
+        uint32_t task = add_task(schedule, kind, node, first, end - first);
+        if (anchor)
+            schedule->tasks.items[task].place = task_read(schedule, anchor, first)->place;
     }
 }
 
@@ -99,10 +132,10 @@ static void add_component(Scheduler *scheduler, const Order *order, const Compon
     Node *node = order->runs.items[component->first_run].node;
     bool vector = node->type.kind == NODE_APPLY || node->type.kind == NODE_LINEAR;
     if (!component->depth && vector && node->rows >= FEWEST_VECTOR_ROWS) {
-        add_blocks(&scheduler->schedule, TASK_BLOCK, node);
+        add_blocks(scheduler, TASK_BLOCK, node);
         graph_note(scheduler->graph, node, REWRITE_VECTORISED, node->rows);
     } else if (component->end_run - component->first_run == 1 && is_scan(node)) {
-        add_blocks(&scheduler->schedule, TASK_SCAN, node);
+        add_blocks(scheduler, TASK_SCAN, node);
         graph_note(scheduler->graph, node, REWRITE_SCANNED, node->rows);
     } else {
         EACH_RUN(run, order, component) {
@@ -212,24 +245,23 @@ static int compare_words(const void *first, const void *second) {
     return (left > right) - (left < right);
 }
 
-Sinks schedule_sinks(const Schedule *schedule, const uint32_t *places) {
+typedef VECTOR(uint64_t) Sinks;
+
+/* The tasks that nothing reads, in the low half of each word. They go by their places, so that nodes over one
+   axis advance together. */
+static Sinks find_sinks(const Schedule *schedule) {
     Sinks sinks = {0};
     VECTOR_RESERVE(sinks, 1);
     for (size_t index = 0; index < schedule->tasks.count; index++)
         if (!schedule->tasks.items[index].readers)
-            VECTOR_PUSH(sinks, (uint64_t)places[index] << 32 | index);
+            VECTOR_PUSH(sinks, (uint64_t)schedule->tasks.items[index].place << 32 | index);
     qsort(sinks.items, sinks.count, sizeof *sinks.items, compare_words);
     return sinks;
 }
 
-/* In a shard, sinks go by how far along their axis they lie, so that nodes over one axis advance together. */
 static void order_turns(Schedule *schedule) {
     size_t count = schedule->tasks.count;
-    uint32_t *places = NEW(uint32_t, count);
-    for (size_t index = 0; index < count; index++)
-        places[index] = task_progress(&schedule->tasks.items[index]);
-    Sinks sinks = schedule_sinks(schedule, places);
-    free(places);
+    Sinks sinks = find_sinks(schedule);
     Walk walk = {schedule, NEW(size_t, count), NEW(size_t, count), .started = NEW(bool, count)};
     for (uint32_t shard = TRUNK; shard <= schedule->shard_count; shard++)
         for (size_t index = 0; index < sinks.count; index++) {
@@ -247,13 +279,15 @@ static void order_turns(Schedule *schedule) {
 }
 
 Schedule schedule_new(const Graph *graph) {
-    Scheduler scheduler = {graph, .schedule.task_of = row_counts_new(graph)};
+    Scheduler scheduler = {graph, .schedule.task_of = row_counts_new(graph),
+                           .axis_rows = NEW(uint32_t, graph->nodes.count)};
     Node *inputs = graph->nodes.items[INPUT_NODE];
     add_task(&scheduler.schedule, TASK_INPUTS, inputs, 0, inputs->rows);
     Order order = order_new(graph);
     for (size_t index = 0; index < order.components.count; index++)
         add_component(&scheduler, &order, &order.components.items[index]);
     order_free(&order);
+    free(scheduler.axis_rows);
     link_tasks(&scheduler);
     find_differentiated(&scheduler.schedule, graph);
     schedule_split(&scheduler.schedule, graph);

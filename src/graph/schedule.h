@@ -30,6 +30,7 @@ typedef struct Task {
     size_t first_source, end_source; /* the tasks that it reads */
     size_t readers;
     double cost;         /* in rough nanoseconds, forwards and back */
+    uint32_t place;      /* how far along its axis it lies, in parts of 2^32 */
     uint32_t shard;      /* from 1, or TRUNK */
     bool differentiated; /* whether an adjoint can reach it, and pass through */
 } Task;
@@ -51,6 +52,11 @@ typedef struct Schedule {
 Schedule schedule_new(const Graph *graph);
 void schedule_free(Schedule *schedule);
 
+/* An axis is cut into zones, and a shard is made of whole ones. */
+static inline uint32_t task_zone(const Task *task) {
+    return (uint32_t)((uint64_t)task->place * MOST_SHARDS >> 32);
+}
+
 #define EACH_SOURCE(source, schedule, task)                                                                  \
     for (const uint32_t *source = (schedule)->sources.items + (task)->first_source;                          \
          (source) < (schedule)->sources.items + (task)->end_source; (source)++)
@@ -59,20 +65,10 @@ static inline const Task *schedule_task(const Schedule *schedule, Symbol symbol)
     return &schedule->tasks.items[*row_count(&schedule->task_of, symbol)];
 }
 
-/* How far along its node's rows it lies, in parts of 2^32. */
-static inline uint32_t task_progress(const Task *task) {
-    return task->node && task->first ? (uint32_t)(((uint64_t)task->first << 32) / task->node->rows) : 0;
-}
-
 typedef void OperandVisitor(void *context, Symbol symbol);
 /* Visits each symbol that the task reads, once or more. */
 void task_visit_operands(const Schedule *schedule, const Graph *graph, const Task *task,
                          OperandVisitor *visit, void *context);
-
-/* The tasks that nothing reads, in the low half of each word. They are in order of `places`, which is by
- * task. */
-typedef VECTOR(uint64_t) Sinks;
-Sinks schedule_sinks(const Schedule *schedule, const uint32_t *places);
 
 /* Gives linked tasks their shards, if the graph gains by any. The choice depends on the graph alone. */
 void schedule_split(Schedule *schedule, const Graph *graph);

@@ -1,5 +1,5 @@
-/* Chooses a schedule's shards. The tasks that nothing reads are dealt out in stretches of equal cost. Any
-   other task joins its readers if they are all in one shard, and is otherwise left to the trunk. */
+/* Chooses a schedule's shards. The tasks that nothing reads are dealt out by zones, in stretches of equal
+   cost. Any other task joins its readers if they are all in one shard, and is otherwise left to the trunk. */
 #include "graph/schedule.h"
 
 #include <math.h>
@@ -17,8 +17,7 @@ typedef struct Splitter {
     const Graph *graph;
     Schedule *schedule;
     double cost;
-    Sinks sinks;
-    double *burdens;    /* by task: its cost, and its part of its sources' burdens */
+    double zone_costs[MOST_SHARDS];
     size_t *first_line; /* by node */
     uint64_t *lines;    /* for each ROW_PADDING rows, the set of shards that take them from the trunk */
     size_t line_count, import_count;
@@ -27,37 +26,19 @@ typedef struct Splitter {
 
 _Static_assert(MOST_SHARDS <= 64, "a set of shards is one word");
 
-/* A task that reads part of a node at least as long as its own lies where that part does. So rows that a
-   branch has picked out of a plate stay with the plate's. */
-static Sinks sinks_by_anchor(const Schedule *schedule) {
-    uint32_t *places = NEW(uint32_t, schedule->tasks.count), *lengths = NEW(uint32_t, schedule->tasks.count);
-    for (size_t index = 1; index < schedule->tasks.count; index++) {
-        const Task *task = &schedule->tasks.items[index];
-        places[index] = task_progress(task);
-        size_t wanted = lengths[index] = task->node ? task->node->rows : 0;
-        EACH_SOURCE(source, schedule, task) {
-            if (lengths[*source] < wanted)
-                continue;
-            places[index] = places[*source];
-            lengths[index] = lengths[*source];
-            wanted = lengths[index] + (size_t)1;
-        }
-    }
-    Sinks sinks = schedule_sinks(schedule, places);
-    free(places);
-    free(lengths);
-    return sinks;
-}
-
-static double *find_burdens(const Schedule *schedule) {
+/* A task bears its own cost and a part of what its sources bear, so those that nothing reads bear it all. */
+static void weigh_zones(Splitter *splitter) {
+    const Schedule *schedule = splitter->schedule;
     double *burdens = NEW(double, schedule->tasks.count);
     for (size_t index = 0; index < schedule->tasks.count; index++) {
         const Task *task = &schedule->tasks.items[index];
         burdens[index] = task->cost;
         EACH_SOURCE(source, schedule, task)
         burdens[index] += burdens[*source] / (double)schedule->tasks.items[*source].readers;
+        if (!task->readers)
+            splitter->zone_costs[task_zone(task)] += burdens[index];
     }
-    return burdens;
+    free(burdens);
 }
 
 /* Into at most `count` shards, none of them empty. */
@@ -66,18 +47,21 @@ static void deal(const Splitter *splitter, size_t count) {
     Task *tasks = schedule->tasks.items;
     for (size_t index = 0; index < schedule->tasks.count; index++)
         tasks[index].shard = index ? UNREAD : TRUNK;
+    uint32_t shard_of[MOST_SHARDS];
     double dealt = 0, end = 0, each = splitter->cost / (double)count;
     schedule->shard_count = 0;
-    for (size_t index = 0; index < splitter->sinks.count; index++) {
-        uint32_t sink = (uint32_t)splitter->sinks.items[index];
-        double middle = dealt + splitter->burdens[sink] / 2;
-        if (middle >= end && schedule->shard_count < count) {
+    for (size_t zone = 0; zone < MOST_SHARDS; zone++) {
+        double middle = dealt + splitter->zone_costs[zone] / 2;
+        if (splitter->zone_costs[zone] > 0 && middle >= end && schedule->shard_count < count) {
             schedule->shard_count++;
             end = each * (floor(middle / each) + 1);
         }
-        tasks[sink].shard = (uint32_t)schedule->shard_count;
-        dealt += splitter->burdens[sink];
+        shard_of[zone] = (uint32_t)schedule->shard_count;
+        dealt += splitter->zone_costs[zone];
     }
+    for (size_t index = 1; index < schedule->tasks.count; index++)
+        if (!tasks[index].readers)
+            tasks[index].shard = shard_of[task_zone(&tasks[index])];
     for (const Task *task = tasks + schedule->tasks.count - 1; task > tasks; task--)
         EACH_SOURCE(source, schedule, task) {
             uint32_t *shard = &tasks[*source].shard;
@@ -167,8 +151,7 @@ void schedule_split(Schedule *schedule, const Graph *graph) {
         splitter.cost += schedule->tasks.items[index].cost;
     if (graph->outputs.count || splitter.cost < FIRST_TRIED * LEAST_SHARD_COST)
         return;
-    splitter.sinks = sinks_by_anchor(schedule);
-    splitter.burdens = find_burdens(schedule);
+    weigh_zones(&splitter);
     splitter.first_line = NEW(size_t, graph->nodes.count);
     for (size_t id = 0; id < graph->nodes.count; id++) {
         splitter.first_line[id] = splitter.line_count;
@@ -184,8 +167,6 @@ void schedule_split(Schedule *schedule, const Graph *graph) {
         for (size_t index = 0; index < schedule->tasks.count; index++)
             schedule->tasks.items[index].shard = TRUNK;
     }
-    free(splitter.sinks.items);
-    free(splitter.burdens);
     free(splitter.first_line);
     free(splitter.lines);
 }

@@ -27,7 +27,9 @@ void posterior_free(Posterior *posterior) {
 static bool fit_model(Repl *repl, Method method, Error *error) {
     Project *project = repl->stage->project;
     Progress progress = progress_start();
-    Fit fit = {.problem = &project->problem,
+    Problem problem = project->problem;
+    problem.sharing.threads = thread_budget_new(0);
+    Fit fit = {.problem = &problem,
                .recipe = project->recipe,
                .kind = RUN_FIT,
                .settings = {.method = method,
@@ -41,6 +43,7 @@ static bool fit_model(Repl *repl, Method method, Error *error) {
                        .shown = repl->posterior.shown};
     Warnings warnings = {0};
     fresh.run = fresh.store ? fit_run(fresh.store, &fit, &warnings, error) : NULL;
+    thread_budget_free(problem.sharing.threads);
     progress_erase(&progress);
     terminal_warn(&warnings);
     free(warnings.items);

@@ -47,7 +47,8 @@ static void shuffled_groups(Trial *trial) {
     hierarchy(trial, false);
 }
 
-/* Two branches pick rows out of a plate that is sorted by group, and one row is read from outside it. */
+/* A common and a rare branch pick rows out of a plate that is sorted by group, and one row is read from
+ * outside it. */
 static void branches_of_groups(Trial *trial) {
     size_t groups = trial->size / 20;
     Real slope = trial_input(trial), *effects = trial_inputs(trial, groups);
@@ -56,7 +57,7 @@ static void branches_of_groups(Trial *trial) {
         mean = REAL(AT(trial), TANH, mean);
         if (row == 1000)
             trial_term(trial, REAL(AT(trial), EXP, mean));
-        if (trial_below(trial, 2))
+        if (trial_below(trial, 100))
             trial_term(trial, REAL(AT(trial), SIN, mean));
         else
             trial_term(trial, REAL(AT(trial), COS, mean));
@@ -224,7 +225,7 @@ Test(shards, shuffled_groups) {
 }
 
 Test(shards, branches_of_groups) {
-    cr_assert(check_shards(branches_of_groups, 140001, 4));
+    cr_assert(check_shards(branches_of_groups, 70001, 8));
 }
 
 Test(shards, mixture) {
