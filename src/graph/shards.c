@@ -65,11 +65,11 @@ Shards *shards_new(const Routine *routine, const Runner *runner, Workspace *trun
     }
     shards->partials = memory_new_aligned(shards->starts[count], sizeof(double));
     ShardExchange exchange = sharing.exchange ? *sharing.exchange : (ShardExchange){.member_count = 1};
+    shards->first_own = exchange.member * count / exchange.member_count;
+    size_t own_count = (exchange.member + 1) * count / exchange.member_count - shards->first_own;
     shards->member_starts = NEW(size_t, exchange.member_count + 1);
     for (size_t member = 1; member <= exchange.member_count; member++)
         shards->member_starts[member] = shards->starts[member * count / exchange.member_count];
-    shards->first_own = exchange.member * count / exchange.member_count;
-    size_t own_count = (exchange.member + 1) * count / exchange.member_count - shards->first_own;
     if (own_count)
         shards->squad = squad_new(sharing.threads, own_count, run_shard, shards);
     return shards;
