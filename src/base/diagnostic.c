@@ -81,8 +81,10 @@ static void print_excerpt(FILE *stream, Span span, uint32_t line) {
 
 static void print_message(FILE *stream, Span span, const char *severity, const char *message) {
     Position position = span.source ? span_position(span) : (Position){0};
-    if (span.source)
-        fprintf(stream, "%s:%u:%u: ", span.source->name, position.line, position.column);
+    if (span.source) {
+        text_print(stream, span.source->name, strlen(span.source->name));
+        fprintf(stream, ":%u:%u: ", position.line, position.column);
+    }
     fprintf(stream, "%s: ", severity);
     text_print(stream, message, strlen(message));
     fputc('\n', stream);

@@ -112,8 +112,13 @@ char *text_format_anew(const char *format, va_list arguments) {
 }
 
 void text_print(FILE *stream, const char *bytes, size_t length) {
-    for (size_t index = 0; index < length; index++)
-        fputc(iscntrl((unsigned char)bytes[index]) ? ' ' : bytes[index], stream);
+    for (size_t index = 0; index < length; index++) {
+        /* Terminals obey U+0080 to U+009F too. */
+        bool is_high_control =
+            bytes[index] == '\xC2' && index + 1 < length && ((unsigned char)bytes[index + 1] & 0xE0) == 0x80;
+        index += is_high_control;
+        fputc(is_high_control || iscntrl((unsigned char)bytes[index]) ? ' ' : bytes[index], stream);
+    }
 }
 
 static bool same_letter(char left, char right) {

@@ -57,9 +57,6 @@ extern const Command *const COMMANDS[];
 /* NULL if there is none; every name is offered to `nearest`. */
 const Command *command_find(Suggestion *nearest);
 
-/* Whether it ends in .prob. */
-bool path_is_model(const char *path);
-
 extern const char HELP_PURPOSE[];
 /* As in "prob run MODEL [OPTION...]". */
 Phrase help_usage(const Grammar *grammar);

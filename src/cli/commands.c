@@ -18,8 +18,3 @@ const Command *command_find(Suggestion *nearest) {
     }
     return NULL;
 }
-
-bool path_is_model(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strcmp(dot, ".prob");
-}

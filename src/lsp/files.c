@@ -54,11 +54,7 @@ bool file_read(const char *path, Buffer *text, Error *error) {
         error_set(error, NO_SPAN, "cannot find %s from a document that is not a file", path);
         return error_hint(error, "save the document first");
     }
-    struct stat facts;
-    if (!stat(path, &facts) && !S_ISREG(facts.st_mode))
-        return error_set(error, NO_SPAN, "%s is not a regular file", path);
-    return buffer_read_file(text, path, SOURCE_SIZE_LIMIT, error) ||
-           error_hint(error, "the path is taken from the folder of the file that imports it");
+    return import_read_file(path, text, error);
 }
 
 bool file_is_standard(const Source *source) {

@@ -28,9 +28,19 @@ static bool read_model(Repl *repl, Outline *outline, const char *path, Error *er
         read = error_hint(error, "a model is text in UTF-8");
     }
     outline->file = outline->request.path = path;
+    outline->request.extends_stored = false;
     outline->on_disk = outline->request.text = arena_string(&repl->arena, buffer_string(&text));
     buffer_free(&text);
     return read;
+}
+
+/* Only what the user adds to a stored model may import from the disk. */
+static bool check_stands_alone(Run *run, Error *error) {
+    Project project = {0};
+    bool opened = project_open_run(&project, run, NULL, error);
+    error->span = error->related = NO_SPAN;
+    project_close(&project);
+    return opened;
 }
 
 static bool read_store(Repl *repl, Draft *draft, Outline *outline, int64_t number, Error *error) {
@@ -46,11 +56,13 @@ static bool read_store(Repl *repl, Draft *draft, Outline *outline, int64_t numbe
     Recipe recipe;
     if (!run_recipe(run, NULL, &recipe, error))
         return false;
-    request->path = run_facts(run)->model;
+    request->extends_stored = true;
+    request->path = recipe.source_count ? recipe.sources[0]->name : "";
     request->text = recipe.source_count ? recipe.sources[0]->text : "";
     outline->is_stored_model =
         !(request->data.count + request->set.count + request->forced.count + request->given.count);
-    return draft_replay_draw(repl, draft, run, 0, 0, error);
+    return (outline->is_stored_model || check_stands_alone(run, error)) &&
+           draft_replay_draw(repl, draft, run, 0, 0, error);
 }
 
 static void display_loaded(Repl *repl) {
@@ -97,7 +109,7 @@ bool action_reload(Repl *repl, const char *operand, Error *error) {
     Draft draft = repl_draft(repl);
     Outline *outline = repl_edit_outline(repl, &draft);
     const char *path = file_of(outline);
-    if (!path && outline->stored)
+    if (!path && outline->stored && path_leads_to_model(outline->request.path))
         path = outline->request.path;
     if (!path) {
         error_set(error, NO_SPAN, "this model does not come from a file");

@@ -199,6 +199,24 @@ static const char *page_settings(const Store *store) {
                               : "PRAGMA page_size = 16384; PRAGMA cache_size = -384";
 }
 
+/* A journal that ends in these bytes names a further file, which SQLite would read and then delete. Only
+   writes to several databases at once make one. */
+static bool check_journal(const Store *store, Error *error) {
+    static const char MARK[] = "\xD9\xD5\x05\xF9\x20\xA1\x63\xD7";
+    char end[sizeof MARK] = "";
+    const char *path = sqlite3_filename_journal(sqlite3_db_filename(store->connection, "main"));
+    int journal = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (journal < 0)
+        return true;
+    bool names_file = lseek(journal, -(off_t)strlen(MARK), SEEK_END) >= 0 &&
+                      read(journal, end, strlen(MARK)) > 0 && !strcmp(end, MARK);
+    close(journal);
+    if (!names_file)
+        return true;
+    error_set(error, NO_SPAN, "%s is not a journal that Prob wrote", path);
+    return error_hint(error, "move it away, and the store opens without it");
+}
+
 static bool open_connection(Store *store, int flags, Error *error) {
     Buffer name = {0}; /* the prefix keeps `:memory:` and `file:x` plain file names */
     if (store->path)
@@ -207,8 +225,7 @@ static bool open_connection(Store *store, int flags, Error *error) {
                                flags | SQLITE_OPEN_READWRITE | SQLITE_OPEN_FULLMUTEX, NULL);
     buffer_free(&name);
     connection_guard(store);
-    if (code != SQLITE_OK) {
-        fail(store, error);
+    if (code != SQLITE_OK ? !fail(store, error) : store->path && !check_journal(store, error)) {
         connection_close(store);
         return false;
     }
@@ -216,6 +233,8 @@ static bool open_connection(Store *store, int flags, Error *error) {
     /* A store may come from anyone, and its schema must not run code. */
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(store->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(store->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_drop_modules(store->connection, NULL);
     return connection_execute(store, page_settings(store), error);
 }
 

@@ -2,6 +2,27 @@
 #include "syntax/resolver.h"
 
 #include <string.h>
+#include <sys/stat.h>
+
+bool path_is_model(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strcmp(dot, ".prob");
+}
+
+bool path_leads_to_model(const char *path) {
+    char *target = realpath(path, NULL);
+    bool leads = path_is_model(path) && (!target || path_is_model(target));
+    free(target);
+    return leads;
+}
+
+bool import_read_file(const char *path, Buffer *text, Error *error) {
+    struct stat facts;
+    if (!stat(path, &facts) && !S_ISREG(facts.st_mode))
+        return error_set(error, NO_SPAN, "%s is not a regular file", path);
+    return buffer_read_file(text, path, SOURCE_SIZE_LIMIT, error) ||
+           error_hint(error, "the path is taken from the folder of the file that imports it");
+}
 
 Source source_without_mark(Source source) {
     static const char mark[] = "\xEF\xBB\xBF";
@@ -72,24 +93,6 @@ static const Source *read_standard(Resolver *resolver, const Node *node) {
     return module->name ? module : NULL;
 }
 
-static const Source *read_file(Resolver *resolver, const Node *node, const char *path) {
-    Importer *importer = resolver->environment->importer;
-    Buffer text = {0};
-    const Source *source = NULL;
-    if (importer ? importer->read(importer, path, &text, resolver->error)
-                 : buffer_read_file(&text, path, SOURCE_SIZE_LIMIT, resolver->error))
-        source = import_keep_source(resolver->program, (Source){path, buffer_string(&text), text.length},
-                                    resolver->error);
-    else if (!importer)
-        error_hint(resolver->error, "the path is taken from the folder of the file that imports it");
-    buffer_free(&text);
-    if (source)
-        VECTOR_PUSH(resolver->program->sources, source);
-    else
-        error_locate(resolver->error, node->span);
-    return source;
-}
-
 static bool check_statements(const Node *block, Error *error) {
     for (uint32_t index = 0; index < block->count; index++) {
         const Node *statement = block->children[index];
@@ -101,6 +104,43 @@ static bool check_statements(const Node *block, Error *error) {
         }
     }
     return true;
+}
+
+/* An error quotes its line, and a model could name any private file. So one that is not named as a model is
+   first parsed aside. Names are not asked of the file system where an Importer may stand in for it. */
+static bool check_is_module(Resolver *resolver, const Source *source) {
+    if (resolver->environment->importer ? path_is_model(source->name) : path_leads_to_model(source->name))
+        return true;
+    Program aside = {0};
+    Error hidden;
+    const Node *block =
+        parse_source(&aside, resolver->environment->interner, source, (ParseOptions){0}, &hidden);
+    bool is_module = block && check_statements(block, &hidden);
+    program_free(&aside);
+    if (is_module)
+        return true;
+    error_set(resolver->error, NO_SPAN, "%s is not a Prob module", source->name);
+    return error_hint(
+        resolver->error,
+        "data is bound with --data; for the errors of a module, give it a name that ends in .prob");
+}
+
+static const Source *read_file(Resolver *resolver, const Node *node, const char *path) {
+    Importer *importer = resolver->environment->importer;
+    Buffer text = {0};
+    const Source *source = NULL;
+    if (importer ? importer->read(importer, path, &text, resolver->error)
+                 : import_read_file(path, &text, resolver->error))
+        source = import_keep_source(resolver->program, (Source){path, buffer_string(&text), text.length},
+                                    resolver->error);
+    buffer_free(&text);
+    if (source && !check_is_module(resolver, source))
+        source = NULL;
+    if (source)
+        VECTOR_PUSH(resolver->program->sources, source);
+    else
+        error_locate(resolver->error, node->span);
+    return source;
 }
 
 static void collect_exports(Resolver *resolver, Module *module) {

@@ -39,6 +39,13 @@ typedef struct Program {
     struct Survey *survey;          /* set by survey_read alone */
 } Program;
 
+/* Whether it ends in .prob. */
+bool path_is_model(const char *path);
+/* Whether the file that it may be a link to does so too. */
+bool path_leads_to_model(const char *path);
+/* What an import does without an Importer. It reads no device or pipe. */
+bool import_read_file(const char *path, Buffer *text, Error *error);
+
 /* Less the byte order mark that it may start with. */
 Source source_without_mark(Source source);
 

@@ -68,11 +68,20 @@ static Phrase name_assignment(const char *option, Assignment parts) {
     return phrase_take(&text);
 }
 
+/* A run stores its interventions as text, which must then stand alone. */
+static bool refuse_import(Importer *self, const char *path, Buffer *text, Error *error) {
+    (void)self;
+    (void)text;
+    error_set(error, NO_SPAN, "this value cannot import %s", path);
+    return error_hint(error, "only a model imports files");
+}
+
 static bool evaluate_right(Project *project, const char *option, Assignment parts, Value *value,
                            Error *error) {
     Program *program = ARENA_NEW(&project->arena, Program, 1);
     VECTOR_PUSH(project->expressions, program);
     Environment environment = environment_of(project);
+    environment.importer = &(Importer){refuse_import};
     Phrase name = name_assignment(option, parts);
     Source source = {name.text, parts.right, strlen(parts.right)};
     if (!program_parse_expression(program, &environment, source, error)) {
@@ -280,24 +289,25 @@ bool project_open(Project *project, const ProjectRequest *request, Error *error)
 typedef struct StoredImporter {
     Importer importer;
     const Recipe *recipe;
-    bool reads_files; /* an edited model's imports may have been edited too */
+    bool reads_files;   /* those that the run lacks */
+    bool prefers_files; /* an edited model's imports may have been edited too */
 } StoredImporter;
 
 static bool read_stored_import(Importer *self, const char *path, Buffer *text, Error *error) {
     const StoredImporter *stored = CONTAINER_OF(self, StoredImporter, importer);
     for (size_t index = 1; index < stored->recipe->source_count; index++) {
         const Source *source = stored->recipe->sources[index];
-        if (!strcmp(source->name, path) && (!stored->reads_files || access(path, F_OK))) {
+        if (!strcmp(source->name, path) && (!stored->prefers_files || access(path, F_OK))) {
             buffer_append(text, source->text, source->length);
             return true;
         }
     }
-    return stored->reads_files ? buffer_read_file(text, path, SOURCE_SIZE_LIMIT, error)
+    return stored->reads_files ? import_read_file(path, text, error)
                                : error_set(error, NO_SPAN, "the run was stored without its import %s", path);
 }
 
 bool project_parse_variant(Project *project, Program *program, const Buffer *text, Error *error) {
-    StoredImporter importer = {{read_stored_import}, &project->recipe, false};
+    StoredImporter importer = {{read_stored_import}, .recipe = &project->recipe};
     Environment environment = environment_of(project);
     environment.importer = &importer.importer;
     Source source = {project->recipe.sources[0]->name, buffer_string(text), text->length};
@@ -332,7 +342,8 @@ bool project_open_recipe(Project *project, const Recipe *recipe, const ProjectRe
     ProjectRequest request = changes ? *changes : (ProjectRequest){0};
     if (!recipe->source_count)
         return error_set(error, NO_SPAN, "the run was stored without its model");
-    StoredImporter importer = {{read_stored_import}, recipe, request.path != NULL};
+    StoredImporter importer = {
+        {read_stored_import}, recipe, request.path != NULL, request.path && !request.extends_stored};
     Environment environment = environment_of(project);
     environment.importer = &importer.importer;
     if (request.path ? !parse_file(project, &request, &importer.importer, error)

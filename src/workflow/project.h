@@ -9,6 +9,7 @@ typedef VECTOR(const char *) Words;
 typedef struct ProjectRequest {
     const char *path;       /* of the model */
     const char *text;       /* if given, it stands for what the file holds */
+    bool extends_stored;    /* the text is a stored run's model with additions, and keeps its imports */
     const char *expression; /* stands for the model if there is no path */
     const char *encoding;   /* of the data files; NULL for UTF-8 */
     Strings data;           /* each FILE or NAME=FILE */
