@@ -9,6 +9,7 @@
 # make test-portable      runs the suites with the kernels for any CPU; `make test-clang` runs them built by clang
 # make mpi        adds what runs under mpirun; `make test-cluster` tests it, and needs MPI as `make test` does not
 # make sanitize   runs every suite under AddressSanitizer and UndefinedBehaviorSanitizer
+# make sanitize-threads   runs each path that has threads under ThreadSanitizer
 # make fuzz       fuzzes each reader of input for ten minutes; ONLY=parser picks some, FUZZ_SECONDS=60 is shorter
 # make bench      measures speed and cost against their targets; TOPICS=store picks some, OPTIONS=--help lists more
 # make lint       checks format, layering, scripts, Python and clang-tidy; `make format` mends the format

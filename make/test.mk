@@ -1,6 +1,6 @@
 # Runs the suites in tests/.
 
-.PHONY: test suites sanitize
+.PHONY: test suites sanitize sanitize-threads
 
 # Each folder under tests/ that holds C files is one Criterion program, but for these two.
 TEST_SOURCES := $(wildcard tests/*/*.c)
@@ -32,3 +32,7 @@ sanitize: packages-sanitize
 	@LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0 \
 	    ASAN_OPTIONS=abort_on_error=1:malloc_context_size=2 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 $(MAKE) $(MAKE_ALL_OF) suites \
 	    BUILD=$(BUILD)/asan CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+
+sanitize-threads: packages-sanitize
+	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' $(BUILD)/tsan/prob
+	scripts/check-threads $(BUILD)/tsan/prob

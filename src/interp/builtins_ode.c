@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { RATES, START, TIMES, OPTIONS };
-enum { DEFAULT_STEPS = 100000, MOST_STEPS = 100000000, STIFF_STATE_LIMIT = 2000 };
+enum { DEFAULT_STEPS = 100000, MOST_STEPS = 100000000 };
 
 /* A state is a number, a vector of them or a record of them. */
 static size_t state_count(Value state) {

@@ -13,6 +13,7 @@ enum {
     STEP_LIMIT = 200000000, /* loop iterations and calls in one run */
     WHILE_LIMIT = 10000000, /* iterations of one `while`, so that an endless one is soon found */
     SITE_LIMIT = 30000000,
+    STIFF_STATE_LIMIT = 2000,
 };
 
 /* The names that are always in scope, for an Environment. */

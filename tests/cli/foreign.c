@@ -178,7 +178,7 @@ Test(foreign, an_import_shows_nothing_of_a_file_that_is_no_module) {
     }
     shell_write(&shell, "secret", "let one = 1\n");
     shell_succeed(&shell, "prob check m.prob");
-    EXPECT_HAS(shell_run(&shell, "rm secret && mkfifo secret && prob check m.prob").err,
-               "not a regular file");
+    ShellResult piped = shell_run(&shell, "rm secret && mkfifo secret && timeout 60 prob check m.prob");
+    EXPECT_HAS(piped.err, "not a regular file");
     shell_close(&shell);
 }

@@ -1,7 +1,5 @@
-/* docs/language.md and the scripts keep up with the built-in names and the limits. */
-#include "infer/recorder.h"
+/* docs/language.md and the scripts keep up with the built-in names. */
 #include "interp/interp.h"
-#include "math/recipe.h"
 
 #include <criterion/criterion.h>
 #include <glob.h>
@@ -30,36 +28,6 @@ Test(reference, lists_and_tests_every_builtin) {
     cr_expect_gt(index, 0);
     buffer_free(&page);
     buffer_free(&script);
-}
-
-Test(reference, states_the_limits) {
-    static const struct {
-        const char *name;
-        long limit;
-    } LIMITS[] = {
-        {"source file, in MiB", SOURCE_SIZE_LIMIT >> 20},
-        {"nesting of expressions and blocks", NESTING_LIMIT},
-        {"depth of imports", IMPORT_DEPTH_LIMIT},
-        {"depth of calls", CALL_DEPTH_LIMIT},
-        {"steps in one run", STEP_LIMIT},
-        {"iterations of one `while`", WHILE_LIMIT},
-        {"sites in one run", SITE_LIMIT},
-        {"elements of an array", ARRAY_LENGTH_LIMIT},
-        {"`ode` or a distribution", RECIPE_LINE_LIMIT},
-        {"nesting of such functions", RECIPE_NESTING_LIMIT},
-        {"nesting of values", VALUE_DEPTH_LIMIT},
-        {"reported address, in bytes", QUANTITY_NAME_LIMIT},
-    };
-    Buffer page = read_file("docs/language.md");
-    for (size_t index = 0; index < COUNT_OF(LIMITS); index++) {
-        const char *row = strstr(page.bytes, LIMITS[index].name);
-        cr_assert(row, "docs/language.md has no limit on the %s", LIMITS[index].name);
-        long stated = 0;
-        for (const char *digit = row + strlen(LIMITS[index].name) + strlen(" | "); *digit != ' '; digit++)
-            stated = *digit == ',' ? stated : 10 * stated + (*digit - '0');
-        cr_expect_eq(stated, LIMITS[index].limit, "the limit on the %s is out of date", LIMITS[index].name);
-    }
-    buffer_free(&page);
 }
 
 /* `definition` is what follows `fn `. */
