@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { READ_SIZE = 1 << 16, MEBIBYTE = 1 << 20 };
 
@@ -79,7 +80,10 @@ void buffer_free(Buffer *buffer) {
 }
 
 bool buffer_read_stream(Buffer *buffer, FILE *file, const char *path, size_t limit, Error *error) {
-    size_t total = 0;
+    struct stat status;
+    bool too_large =
+        !fstat(fileno(file), &status) && S_ISREG(status.st_mode) && (size_t)status.st_size > limit;
+    size_t total = too_large ? limit + 1 : 0;
     size_t length = READ_SIZE;
     while (length == READ_SIZE && total <= limit) {
         length = fread(make_room(buffer, READ_SIZE), 1, READ_SIZE, file);

@@ -110,7 +110,8 @@ static void end_without_memory(void *context) {
         fprintf(stderr, " on rank %zu", cluster_rank(launch->call.cluster));
     if (allowed != SIZE_MAX)
         fprintf(stderr, ": `ulimit` allows this process %zu MiB", allowed >> 20);
-    fputs("\n  hint: give it more memory, or try less data, smaller arrays, or fewer --threads or --draws\n",
+    fputs("\n  hint: look for a recursion or loop that does not end; or allow more memory, or try less data, "
+          "or fewer --threads or --draws\n",
           stderr);
     if (store && !access(store, F_OK))
         fprintf(stderr, "  hint: `prob runs` lists what %s holds, and `prob resume` finishes a partial run\n",

@@ -54,6 +54,14 @@ Test(memory, an_array_that_does_not_fit_gives_advice) {
     shell_close(&shell);
 }
 
+Test(memory, a_file_beyond_the_limit_is_refused_unread) {
+    Shell shell = open_limited();
+    ShellResult result =
+        shell_run(&shell, "truncate -s 4097M d.csv; ulimit -v 100000; prob eval 1 --data d=d.csv");
+    EXPECT_HAS(result.err, "larger than the limit of 4096 MiB");
+    shell_close(&shell);
+}
+
 Test(memory, a_line_that_does_not_fit_is_not_the_end_of_a_script) {
     Shell shell = open_limited();
     cr_expect(ran_out(shell_run(&shell, "ulimit -v 50000; prob repl </dev/zero")));
