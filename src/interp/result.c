@@ -25,6 +25,8 @@ static Value find_unrecordable(Value value) {
     if (value.type == VALUE_CLOSURE || value.type == VALUE_BUILTIN || value.type == VALUE_DISTRIBUTION)
         return value;
     Value found = NO_VALUE;
+    if (value.type == VALUE_ARRAY && value.array->read)
+        return found;
     for (uint32_t index = 0; value_is_object(value) && !found.type && index < value.object->value_count;
          index++)
         found = find_unrecordable(object_values(value.object)[index]);

@@ -146,6 +146,22 @@ bool array_pair(Value array, size_t position, Value other, size_t *paired, Error
     return error_hint(error, "keyed arrays pair by key, so both need the same keys");
 }
 
+bool value_same(Value left, Value right, bool (*same_head)(Value left, Value right)) {
+    if (left.type != right.type || left.integer == right.integer || !value_is_object(left))
+        return value_identical(left, right);
+    if (left.type == VALUE_ARRAY) {
+        bool same = array_length(left) == array_length(right) &&
+                    value_same(left.array->keys, right.array->keys, same_head);
+        for (size_t position = 0; same && position < array_length(left); position++)
+            same = value_same(array_item(left, position), array_item(right, position), same_head);
+        return same;
+    }
+    bool same = left.object->value_count == right.object->value_count && same_head(left, right);
+    for (uint32_t index = 0; same && index < left.object->value_count; index++)
+        same = value_same(object_values(left.object)[index], object_values(right.object)[index], same_head);
+    return same;
+}
+
 size_t value_rank(Value value) {
     size_t rank = 0;
     for (; value.type == VALUE_ARRAY; rank++)

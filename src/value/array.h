@@ -82,6 +82,10 @@ bool array_pair(Value array, size_t position, Value other, size_t *paired, Error
 /* Whether the lengths agree and both or neither are keyed. */
 bool array_check_pairing(Value array, Value other, Error *error);
 
+/* Whether two values have the same content, bit for bit. `same_head` compares what objects other than arrays
+   hold beside their values. */
+bool value_same(Value left, Value right, bool (*same_head)(Value left, Value right));
+
 /* 0 for a scalar, 1 for a vector, 2 for a matrix: how often the first item is an array. */
 size_t value_rank(Value value);
 /* How deeply arrays, records and distributions nest in it; 0 for a scalar. */

@@ -149,7 +149,7 @@ Test(slabs, iterations_that_build_on_others_or_on_choices_go_one_by_one) {
 Test(slabs, arrays_agree_with_the_walker) {
     static const Case CASES[] = {
         {"observe hit ~ Bernoulli(inv_logit(a + b[0] * x + b[1] * z - y / 3 * b[2]))", ROWS},
-        {"let m = a + b[k] + s * x\nobserve y ~ Normal(m, s * z)\npure m[7]", ROWS},
+        {"let m = a + b[k] + s * x\nobserve y ~ Normal(m, s * z)\npure {m, pairs: transpose([x, z])}", ROWS},
         {"let X = transpose([x, z, y])\nobserve k ~ Poisson(exp(a + X @ b[0..3]))", ROWS},
         {"observe k ~ Poisson(log_rate: b[0..3] @ [x, z, y])", ROWS},
         {"let X = transpose([x, z])\n" PLATE("observe y[i] ~ Normal(X[i] @ b[0..2] + a * X[i, 1], s)"), ROWS},

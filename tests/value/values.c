@@ -163,3 +163,12 @@ Test(format, long_values_are_cut_short) {
     expect_text(value_describe(range), "an array of 200000000");
     value_release(range);
 }
+
+Test(values, arrays_are_the_same_by_their_items_however_they_hold_them) {
+    Value items[] = {value_integer(3), value_integer(4)};
+    Value arrays[] = {array_of(items, 2), array_range(3, 2), array_range(4, 2), array_range(3, 1)};
+    cr_assert(value_same(arrays[0], arrays[1], NULL));
+    cr_assert_not(value_same(arrays[1], arrays[2], NULL));
+    cr_assert_not(value_same(arrays[1], arrays[3], NULL));
+    value_release_all(arrays, COUNT_OF(arrays));
+}

@@ -39,27 +39,9 @@ static Observed *find_name(const Comparison *comparison, const Text *name) {
     return NULL;
 }
 
-static bool same_value(Value left, Value right) {
-    if (value_identical(left, right))
-        return true;
-    if (left.type != right.type || !value_is_object(left))
-        return false;
-    if (left.type == VALUE_ARRAY) {
-        bool same =
-            array_length(left) == array_length(right) && same_value(left.array->keys, right.array->keys);
-        for (size_t position = 0; same && position < array_length(left); position++)
-            same = same_value(array_item(left, position), array_item(right, position));
-        return same;
-    }
-    if (left.object->value_count != right.object->value_count)
-        return false;
-    if (left.type == VALUE_DISTRIBUTION &&
-        distribution_kind_of(left.distribution) != distribution_kind_of(right.distribution))
-        return false;
-    for (size_t index = 0; index < left.object->value_count; index++)
-        if (!same_value(object_values(left.object)[index], object_values(right.object)[index]))
-            return false;
-    return true;
+static bool same_kind(Value left, Value right) {
+    return left.type != VALUE_DISTRIBUTION ||
+           distribution_kind_of(left.distribution) == distribution_kind_of(right.distribution);
 }
 
 void comparison_add(Comparison *comparison, const Site *site, Value simulated) {
@@ -74,8 +56,8 @@ void comparison_add(Comparison *comparison, const Site *site, Value simulated) {
         return;
     if (!observed->distribution.type)
         observed->distribution = value_retain(site_distribution(site));
-    observed->differs |=
-        simulated.type == VALUE_ARRAY || !same_value(observed->distribution, site_distribution(site));
+    observed->differs |= simulated.type == VALUE_ARRAY ||
+                         !value_same(observed->distribution, site_distribution(site), same_kind);
 }
 
 static void gather(Comparison *comparison, size_t side, Value value) {
@@ -200,7 +182,7 @@ static void note_changes(Comparison *comparison) {
         Value data = as_argument(observed, DATA);
         if (!observed->first_data.type)
             observed->first_data = value_retain(data);
-        observed->differs |= !same_value(observed->first_data, data);
+        observed->differs |= !value_same(observed->first_data, data, same_kind);
         value_release(data);
     }
     if (!comparison->first_count)

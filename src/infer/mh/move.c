@@ -22,23 +22,9 @@ typedef struct Retrace {
     double log_ratio, log_prior_change;
 } Retrace;
 
-static bool same_content(Value left, Value right) {
-    if (value_identical(left, right))
-        return true;
-    if (left.type != right.type || !value_is_object(left))
-        return false;
-    if (left.type == VALUE_ARRAY) {
-        bool same = array_length(left) == array_length(right);
-        for (size_t position = 0; same && position < array_length(left); position++)
-            same = same_content(array_item(left, position), array_item(right, position));
-        return same;
-    }
-    bool same = left.object->value_count == right.object->value_count &&
-                left.object->values_offset == right.object->values_offset &&
-                !memcmp(left.object + 1, right.object + 1, left.object->values_offset - sizeof(Object));
-    for (uint32_t index = 0; same && index < left.object->value_count; index++)
-        same = same_content(object_values(left.object)[index], object_values(right.object)[index]);
-    return same;
+static bool same_bytes(Value left, Value right) {
+    return left.object->values_offset == right.object->values_offset &&
+           !memcmp(left.object + 1, right.object + 1, left.object->values_offset - sizeof(Object));
 }
 
 static ValueType outcome_type(const Distribution *distribution, Event event) {
@@ -58,7 +44,7 @@ static bool can_keep(const Retrace *retrace, Value before, Value after) {
         return false;
     bool needs_same =
         old.has_atoms || now.has_atoms || (retrace->refreshes && !old.improper && !now.improper);
-    return !needs_same || same_content(before, after);
+    return !needs_same || value_same(before, after, same_bytes);
 }
 
 static const TraceChoice *find_choice(const Mover *mover, const Address *address, size_t *position) {
