@@ -9,10 +9,10 @@
 #include <stdatomic.h>
 
 enum {
-    CALL_DEPTH_LIMIT = 1000000,
-    STEP_LIMIT = 200000000, /* loop iterations and calls in one run */
-    WHILE_LIMIT = 10000000, /* iterations of one `while`, so that an endless one is soon found */
-    SITE_LIMIT = 30000000,
+    CALL_DEPTH_LIMIT = 1000000 / LIMIT_DIVISOR,
+    STEP_LIMIT = 200000000 / LIMIT_DIVISOR, /* loop iterations and calls in one run */
+    WHILE_LIMIT = 10000000 / LIMIT_DIVISOR, /* of one `while`, so that an endless one is soon found */
+    SITE_LIMIT = 30000000 / LIMIT_DIVISOR,
     STIFF_STATE_LIMIT = 2000,
 };
 

@@ -3,7 +3,12 @@
 
 #include "value/core.h"
 
-enum { ARRAY_LENGTH_LIMIT = 200000000 };
+/* The fuzzers divide the limits of size and work, so that what still takes long or much memory is a fault. */
+#ifndef LIMIT_DIVISOR
+#define LIMIT_DIVISOR 1
+#endif
+
+enum { ARRAY_LENGTH_LIMIT = 200000000 / LIMIT_DIVISOR };
 
 typedef enum ArrayKind {
     ARRAY_PLAIN,
