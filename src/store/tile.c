@@ -80,7 +80,7 @@ static bool get_words(Cursor *bytes, Word *words, size_t count) {
     if (bytes->overrun || bits > WIDEST_PACKED)
         return false;
     const unsigned char *next = (const unsigned char *)cursor_take(bytes, (count * bits + 7) / 8).bytes;
-    if (!next)
+    if (bytes->overrun)
         return false;
     uint64_t pending = 0;
     unsigned filled = 0;

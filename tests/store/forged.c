@@ -59,6 +59,7 @@ Test(forged, counts_beyond_what_the_file_holds_are_refused) {
 
 Test(forged, parts_that_are_cut_or_out_of_range_are_refused) {
     EXPECT_REFUSED("`findings` of run 1", TEXT("findings", "x"));
-    /* Ten rows of one column, which is the boolean 2 throughout. */
+    /* Ten rows of one column: integers of 8 bits that are missing, and then the boolean 2 throughout. */
+    EXPECT_REFUSED("`draws` of run 1", TEXT("draws", "\12\0\0\0\1\0\0\0\1\0\0\0\12\0\4\10\0\0\0\0\0\0\0\0"));
     EXPECT_REFUSED("`draws` of run 1", TEXT("draws", "\12\0\0\0\1\0\0\0\1\0\0\0\12\0\2\0\2\0\0\0\0\0\0\0"));
 }
