@@ -4,7 +4,7 @@
 #include <histedit.h>
 #include <string.h>
 
-enum { HISTORY_LINES = 1000, MOST_LISTED = 60 };
+enum { HISTORY_LINES = 1000, MOST_LISTED = 60, EDITING_BYTES = 1 << 20 };
 
 struct Editor {
     Repl *repl;
@@ -84,11 +84,17 @@ static unsigned char complete(EditLine *terminal, wint_t key) {
     return outcome;
 }
 
+/* libedit does not survive every failed allocation, so memory must run out before it is called. */
+static void check_room(void) {
+    free(memory_resize(NULL, EDITING_BYTES, 1));
+}
+
 static void restore_terminal(void *terminal) {
     el_reset(terminal);
 }
 
 static void open_terminal(Editor *editor) {
+    check_room();
     EditLine *terminal = editor->terminal = memory_check(el_init("prob", stdin, stdout, stderr));
     rescue_add(&editor->rescue, restore_terminal, terminal);
     HistEvent event;
@@ -174,6 +180,7 @@ Reading editor_read(Editor *editor, const char *prompt, Buffer *line) {
         return read_pipe(line);
     editor->prompt = prompt;
     editor->cancelled = false;
+    check_room();
     el_resize(editor->terminal);
     int count = 0;
     errno = 0;
