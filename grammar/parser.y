@@ -53,7 +53,7 @@ statement ::= effect AS NAME(N). { tree_rename(tree, N); }
 statement ::= PURE(A) expression(Z). { tree_node(tree, NODE_PURE, A, Z); }
 statement ::= PLATE(A) header(H) block(Z). { tree_loop(tree, NODE_PLATE, A, H, Z); }
 statement ::= FOR(A) header(H) block(Z). { tree_loop(tree, NODE_FOR, A, H, Z); }
-statement ::= WHILE(A) expression block(Z). { tree_loop(tree, NODE_WHILE, A, (LoopNames){0}, Z); }
+statement ::= WHILE(A) expression block(Z). { tree_loop(tree, NODE_WHILE, A, (LoopNames){}, Z); }
 statement ::= FN(A) NAME(N) signature block(Z). { tree_function(tree, A, N, Z); }
 statement ::= REQUIRE(A) expression(Z). { tree_node(tree, NODE_REQUIRE, A, Z); }
 statement ::= REQUIRE(A) expression COMMA expression(Z). { tree_node(tree, NODE_REQUIRE, A, Z); }
@@ -149,7 +149,7 @@ field ::= NAME(N) COLON expression. { tree_label(tree, N); }
 field ::= TEXT(N) COLON expression. { tree_label(tree, N); }
 
 %code {
-_Static_assert(YYNTOKEN == TOKEN_KINDS, "TOKEN_KINDS must follow the last token");
+static_assert(YYNTOKEN == TOKEN_KINDS, "TOKEN_KINDS must follow the last token");
 
 Grammar *grammar_new(Tree *tree) {
     yyParser *parser = NEW(yyParser, 1);

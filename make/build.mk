@@ -1,7 +1,8 @@
 # Builds the program.
 
 # Contraction would make the bits of a result depend on the instruction set.
-LANGUAGE := -std=c11 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -pthread -ffp-contract=off -fno-math-errno
+LANGUAGE := -std=c23 -D_GNU_SOURCE -Isrc -I$(BUILD)/generated -pthread -ffp-contract=off -fno-math-errno
+CLANG := clang-22
 WARNINGS := -Wall -Wextra -Werror
 # Loading these as shared libraries would slow the start of every command. SLEEF comes only as one.
 STATIC ?= yes
@@ -10,7 +11,8 @@ STATIC_ARCHIVES := -Wl,-Bstatic $(ARCHIVES) -ltinfo -lbsd -lmd -Wl,-Bdynamic
 LIBRARIES = $(if $(STATIC),$(STATIC_ARCHIVES),$(ARCHIVES)) -lsleef -lm -pthread
 
 COMPILE = $(call step,compile) $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
-LINK = $(call step,link) $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+# A run records the build ID, which not every linker writes unasked.
+LINK = $(call step,link) $(CC) -Wl,--build-id $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 # A *.lanes.c file is compiled once for each instruction set; see src/math/lanes.h.
 INSTRUCTION_SETS := portable $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
@@ -57,6 +59,7 @@ $(BUILD)/generated/lexer.c: grammar/lexer.re | packages-build
 $(BUILD)/generated/parser.c $(BUILD)/generated/parser.h &: grammar/parser.y | packages-build
 	$(call step,lemon) lemon -q -d$(@D) $< && touch $(@D)/parser.h
 
+$(BUILD)/generated/modules.o: LANGUAGE += --embed-dir=.
 $(BUILD)/generated/modules.c: scripts/embed-modules stdlib $(wildcard stdlib/*.prob) | packages-build
 	$(call step,embed) $< $(sort $(filter %.prob,$^)) >$@
 

@@ -19,7 +19,7 @@ $(patsubst %,$(BUILD)/%.fuzzer,parser walker server): $(BUILD)/tests/fuzz/mutate
 FUZZ_CHECKS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all
 
 fuzzers: packages-fuzz
-	@$(MAKE) $(ONLY_FUZZERS:%=$(BUILD)/fuzz/%.fuzzer) BUILD=$(BUILD)/fuzz CC=clang \
+	@$(MAKE) $(ONLY_FUZZERS:%=$(BUILD)/fuzz/%.fuzzer) BUILD=$(BUILD)/fuzz CC=$(CLANG) \
 	    CFLAGS='-O1 -g1 -fno-omit-frame-pointer -DLIMIT_DIVISOR=4000 $(FUZZ_CHECKS)'
 
 # One at a time, up to the first finding. A harness works in a scratch folder, where it writes words.dict.

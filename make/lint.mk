@@ -9,7 +9,7 @@ lint: packages-build packages-test packages-lint
 	@$(MAKE) $(MAKE_ALL_OF) -s lint-format lint-layers lint-scripts lint-python lint-prob $(TIDY_STAMPS)
 
 lint-format:
-	clang-format --dry-run --Werror $(C_FILES) editors/tree-sitter/src/scanner.c
+	$(CLANG:clang%=clang-format%) --dry-run --Werror $(C_FILES) editors/tree-sitter/src/scanner.c
 
 lint-layers:
 	scripts/check-layers
@@ -26,10 +26,10 @@ lint-prob: $(BUILD)/prob
 	$< fmt --check examples stdlib
 
 $(BUILD)/%.tidy: %.c .clang-tidy $(filter %.h,$(C_FILES)) $(BUILD)/generated/parser.h
-	$(call step,tidy,$<) clang-tidy --quiet $< -- $(LANGUAGE) $(CPPFLAGS) -fno-caret-diagnostics \
+	$(call step,tidy,$<) $(CLANG:clang%=clang-tidy%) --quiet $< -- $(LANGUAGE) $(CPPFLAGS) -fno-caret-diagnostics \
 	    $(if $(filter %.lanes.c,$<),$(FLAGS_portable)) && touch $@
 
 format: packages-lint $(BUILD)/prob
 	@$(BUILD)/prob fmt examples stdlib
-	@clang-format -i $(C_FILES) editors/tree-sitter/src/scanner.c
+	@$(CLANG:clang%=clang-format%) -i $(C_FILES) editors/tree-sitter/src/scanner.c
 	@ruff format --quiet $(PYTHON_FOLDERS)

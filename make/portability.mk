@@ -3,7 +3,7 @@
 .PHONY: test-clang test-portable
 
 test-clang: packages-clang
-	@$(MAKE) $(MAKE_ALL_OF) suites BUILD=$(BUILD)/clang CC=clang
+	@$(MAKE) $(MAKE_ALL_OF) suites BUILD=$(BUILD)/clang CC=$(CLANG)
 
 # The C library picks its own mathematical functions by the CPU too.
 test-portable:

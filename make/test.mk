@@ -28,11 +28,11 @@ suites: $(filter-out test-calibration test-cluster,$(SUITES:%=test-%))
 
 # Without abort_on_error and no-sanitize-recover, Criterion passes a test that has findings.
 # Its runner sometimes leaks a block of its own. Stacks of two frames keep that suppression to what it allocates itself.
-sanitize: packages-sanitize
+sanitize:
 	@LSAN_OPTIONS=suppressions=$(abspath tests/leaks.supp):print_suppressions=0 \
 	    ASAN_OPTIONS=abort_on_error=1:malloc_context_size=2 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 $(MAKE) $(MAKE_ALL_OF) suites \
 	    BUILD=$(BUILD)/asan CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
-sanitize-threads: packages-sanitize
+sanitize-threads:
 	@$(MAKE) BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' $(BUILD)/tsan/prob
 	scripts/check-threads $(BUILD)/tsan/prob

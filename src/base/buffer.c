@@ -76,7 +76,7 @@ void buffer_truncate(Buffer *buffer, size_t length) {
 
 void buffer_free(Buffer *buffer) {
     free(buffer->bytes);
-    *buffer = (Buffer){0};
+    *buffer = (Buffer){};
 }
 
 bool buffer_read_stream(Buffer *buffer, FILE *file, const char *path, size_t limit, Error *error) {

@@ -80,7 +80,7 @@ static void print_excerpt(FILE *stream, Span span, uint32_t line) {
 }
 
 static void print_message(FILE *stream, Span span, const char *severity, const char *message) {
-    Position position = span.source ? span_position(span) : (Position){0};
+    Position position = span.source ? span_position(span) : (Position){};
     if (span.source) {
         text_print(stream, span.source->name, strlen(span.source->name));
         fprintf(stream, ":%u:%u: ", position.line, position.column);

@@ -16,7 +16,7 @@ typedef struct Span {
     uint32_t start, end;  /* byte offsets */
 } Span;
 
-#define NO_SPAN ((Span){0})
+#define NO_SPAN ((Span){})
 
 typedef struct Position {
     uint32_t line, column; /* from 1; a column counts characters */

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <malloc.h>
+#include <stdckdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -28,7 +29,7 @@ void *memory_check(void *memory) {
 /* Never zero, so that NULL from the allocator always means failure. */
 static size_t byte_count(size_t count, size_t size) {
     size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX)
+    if (ckd_mul(&bytes, count, size) || bytes > PTRDIFF_MAX)
         rescue_out_of_memory();
     return bytes ? bytes : 1;
 }
@@ -124,5 +125,5 @@ void arena_free(Arena *arena) {
         previous = block->previous;
         free(block);
     }
-    *arena = (Arena){0};
+    *arena = (Arena){};
 }

@@ -1,13 +1,12 @@
 /* Allocation that never returns NULL (see rescue.h), growable vectors, and arenas. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define CONTAINER_OF(pointer, Type, member) ((Type *)((char *)(pointer)-offsetof(Type, member)))
+#define CONTAINER_OF(pointer, Type, member) ((Type *)((char *)(pointer) - offsetof(Type, member)))
 
 /* All are released with free(). Memory is zeroed, except by memory_resize. */
 __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);

@@ -17,4 +17,4 @@ void rescue_add(Rescue *rescue, void (*act)(void *context), void *context);
 void rescue_remove(Rescue *rescue);
 
 /* Performs the rescues, newest first. The oldest is main's, and ends the process; without it, this aborts. */
-_Noreturn void rescue_out_of_memory(void);
+[[noreturn]] void rescue_out_of_memory(void);

@@ -24,13 +24,13 @@ struct ThreadBudget {
 };
 
 typedef struct Member {
-    _Alignas(64) sem_t called; /* the leader is called when the last part is done */
+    alignas(64) sem_t called; /* the leader is called when the last part is done */
     Squad *squad;
     pthread_t thread;
 } Member;
 
 typedef struct Part {
-    _Alignas(64) atomic_bool open;
+    alignas(64) atomic_bool open;
 } Part;
 
 struct Squad {

@@ -73,7 +73,7 @@ const Text *text_find(const Interner *interner, const char *bytes, size_t length
 void interner_free(Interner *interner) {
     arena_free(&interner->arena);
     free(interner->table);
-    *interner = (Interner){0};
+    *interner = (Interner){};
 }
 
 size_t text_character_length(const char *bytes, size_t left) {
@@ -99,7 +99,7 @@ size_t text_width(const char *bytes, size_t length) {
             end++;
         wchar_t character = L' ';
         if (end - start > 1)
-            mbrtowc(&character, bytes + start, end - start, &(mbstate_t){0});
+            mbrtowc(&character, bytes + start, end - start, &(mbstate_t){});
         int columns = wcwidth(character);
         width += columns < 0 ? 1 : (size_t)columns;
     }

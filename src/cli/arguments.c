@@ -11,7 +11,7 @@ bool option_is_repeatable(const Option *option) {
 }
 
 Phrase option_range(const Option *option) {
-    Buffer text = {0};
+    Buffer text = {};
     if (option->type == TAKES_WHOLE)
         buffer_format(&text, "a whole number from %" PRIu64 " to %" PRIu64, option->least, option->most);
     if (option->type == TAKES_POSITIVE)

@@ -6,11 +6,11 @@
 static bool run_sensitivity(Invocation *call, Error *error) {
     SensitivityRequest request = {invocation_texts(call, OPTION_ONLY), invocation_texts(call, OPTION_PRIOR),
                                   call->options[OPTION_THREADS].whole};
-    Sensitivity sensitivity = {0};
+    Sensitivity sensitivity = {};
     bool done = invocation_open_run(call, error) && invocation_reopen(call, call->run, error) &&
                 sensitivity_compute(&sensitivity, &call->project, call->run, &request, error);
     if (done && call->options[OPTION_JSON].given) {
-        Buffer json = {0};
+        Buffer json = {};
         sensitivity_json(&json, &sensitivity);
         terminal_print_line(&json);
     } else if (done) {
@@ -41,12 +41,12 @@ static bool run_sbc(Invocation *call, Error *error) {
                           .context = &progress,
                           .cluster = call->cluster,
                           .recipe = &call->project.recipe};
-    Sbc sbc = {0};
+    Sbc sbc = {};
     bool done = invocation_settings(call, RUN_FIT, &request.settings, error) &&
                 invocation_open_model(call, error) && sbc_run(&sbc, &call->project.problem, &request, error);
     progress_erase(&progress);
     if (done && call->options[OPTION_JSON].given) {
-        Buffer json = {0};
+        Buffer json = {};
         sbc_json(&json, &sbc);
         terminal_print_line(&json);
     } else if (done) {

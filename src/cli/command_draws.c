@@ -8,10 +8,10 @@
 #include <inttypes.h>
 
 static bool list_divergences(Invocation *call, Error *error) {
-    DrawPlaces places = {0};
+    DrawPlaces places = {};
     bool found = replay_find_divergences(call->run, &places, error);
     if (found && call->options[OPTION_JSON].given) {
-        Buffer json = {0};
+        Buffer json = {};
         divergences_json(&json, &places);
         terminal_print_line(&json);
     } else if (found) {
@@ -25,7 +25,7 @@ static bool choose_draw(const Invocation *call, DrawPlace *place, Error *error) 
     const OptionValue *wanted = &call->options[OPTION_DIVERGENCE];
     *place =
         (DrawPlace){.chain = call->options[OPTION_CHAIN].whole, .draw = call->options[OPTION_DRAW].whole};
-    DrawPlaces places = {0};
+    DrawPlaces places = {};
     bool found = !wanted->given || replay_find_divergences(call->run, &places, error);
     if (found && wanted->given && wanted->whole >= places.count) {
         error_set(error, NO_SPAN, "there is no divergence %" PRIu64 ", as the run has %zu", wanted->whole,
@@ -43,7 +43,7 @@ static void print_replay(const Invocation *call, DrawPlace place, const Scorecar
                          const Scorecard *card) {
     int64_t number = run_facts(call->run)->number;
     if (call->options[OPTION_JSON].given) {
-        Buffer json = {0};
+        Buffer json = {};
         buffer_append_string(&json, "{");
         json_count(&json, "run", (uint64_t)number);
         json_count(&json, "chain", place.chain);
@@ -81,8 +81,8 @@ static bool run_replay(Invocation *call, Error *error) {
     if (options[OPTION_DIVERGENCES].given)
         return list_divergences(call, error);
     bool changed = changes_problem(options);
-    Scorecard before = {0};
-    Scorecard card = {0};
+    Scorecard before = {};
+    Scorecard card = {};
     bool walked = (!changed || (project_open_run(&call->original, call->run, NULL, error) &&
                                 replay_draw(&before, &call->original, call->run, place, false, error))) &&
                   invocation_reopen(call, call->run, error) &&
@@ -110,8 +110,8 @@ const Command COMMAND_REPLAY = {
 
 /* The values lie in a temporary run, but the facts to show are those of the stored one. */
 static bool print_values(Invocation *call, Error *error) {
-    SummaryRequest request = invocation_summary_request(call, (Strings){0});
-    Summary summary = {0};
+    SummaryRequest request = invocation_summary_request(call, (Strings){});
+    Summary summary = {};
     bool read = summary_read(&summary, call->derived, &request, error);
     if (read) {
         summary.facts = run_facts(call->run);

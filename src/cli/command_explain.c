@@ -10,7 +10,7 @@ static void show(const Invocation *call, Explanation *explanation) {
         explanation_print(stdout, explanation, model);
         return;
     }
-    Buffer json = {0};
+    Buffer json = {};
     explanation_json(&json, explanation, &call->project.warnings);
     terminal_print_line(&json);
 }
@@ -20,7 +20,7 @@ static bool run_explain(Invocation *call, Error *error) {
                          .warmup = WARMUP_BY_METHOD,
                          .thin = 1,
                          .skipped_passes = (unsigned)call->options[OPTION_WITHOUT].whole};
-    Explanation explanation = {0};
+    Explanation explanation = {};
     bool explained =
         invocation_open_model(call, error) &&
         problem_explain(&call->project.problem, settings, &explanation, &call->project.warnings, error);

@@ -36,9 +36,9 @@ static bool deliver(Invocation *call, const char *path, const Source *source, co
 
 static void format_file(Invocation *call, const char *path) {
     const char *name = path ? path : "<stdin>";
-    Buffer text = {0};
-    Buffer formatted = {0};
-    Error error = {0};
+    Buffer text = {};
+    Buffer formatted = {};
+    Error error = {};
     bool read = path ? buffer_read_file(&text, path, SOURCE_SIZE_LIMIT, &error)
                      : buffer_read_stream(&text, stdin, name, SOURCE_SIZE_LIMIT, &error);
     Source source = {name, buffer_string(&text), text.length};

@@ -11,10 +11,10 @@ static bool compute_loo(Invocation *call, Loo *loo, Error *error) {
 }
 
 static bool run_loo(Invocation *call, Error *error) {
-    Loo loo = {0};
+    Loo loo = {};
     bool done = invocation_open_run(call, error) && compute_loo(call, &loo, error);
     if (done && call->options[OPTION_JSON].given) {
-        Buffer json = {0};
+        Buffer json = {};
         loo_json(&json, &loo);
         terminal_print_line(&json);
     } else if (done) {
@@ -40,7 +40,7 @@ const Command COMMAND_LOO = {
 /* Closes the fit before it, and opens STORE or STORE:RUN. */
 static bool open_contender(Invocation *call, const char *name, Error *error) {
     project_close(&call->project);
-    call->project = (Project){0};
+    call->project = (Project){};
     run_close(call->run);
     call->run = NULL;
     if (call->store)
@@ -91,7 +91,7 @@ static bool run_compare(Invocation *call, Error *error) {
         return error_mark(error, ERROR_USAGE);
     }
     Contender *contenders = NEW(Contender, names->count);
-    Warnings warnings = {0};
+    Warnings warnings = {};
     bool done = true;
     for (size_t index = 0; done && index < names->count; index++) {
         contenders[index].name = names->items[index];
@@ -99,7 +99,7 @@ static bool run_compare(Invocation *call, Error *error) {
     }
     done = done && compare_rank(contenders, names->count, error);
     if (done && call->options[OPTION_JSON].given) {
-        Buffer json = {0};
+        Buffer json = {};
         compare_json(&json, contenders, names->count, &warnings);
         terminal_print_line(&json);
     } else if (done) {

@@ -9,12 +9,12 @@
 #include <string.h>
 
 static bool run_score(Invocation *call, Error *error) {
-    Scorecard card = {0};
+    Scorecard card = {};
     bool scored = invocation_open_model(call, error) &&
                   scorecard_fill(&card, &call->project, invocation_texts(call, OPTION_AT),
                                  call->options[OPTION_GRADIENT].given, error);
     if (scored && call->options[OPTION_JSON].given) {
-        Buffer json = {0};
+        Buffer json = {};
         scorecard_json(&json, &card, &call->project.warnings);
         terminal_print_line(&json);
     } else if (scored) {
@@ -38,11 +38,11 @@ const Command COMMAND_SCORE = {
 };
 
 static void print_verdict(const Invocation *call, const Text *unbound) {
-    Buffer text = {0};
+    Buffer text = {};
     if (call->options[OPTION_JSON].given) {
         buffer_append_string(&text, "{");
         json_text(&text, "checked", unbound ? "names" : "all");
-        json_warnings(&text, (Strings){0}, &call->project.warnings);
+        json_warnings(&text, (Strings){}, &call->project.warnings);
         buffer_append_string(&text, "}");
     } else if (unbound) {
         buffer_format(&text,
@@ -57,7 +57,7 @@ static void print_verdict(const Invocation *call, const Text *unbound) {
 
 /* The error that stopped the check, among the others that need no run. */
 static void print_errors(const Source *model, const Error *first) {
-    Survey survey = {0};
+    Survey survey = {};
     review_source(&survey, *model, NULL);
     review_add(&survey, *first);
     for (size_t index = 0; index < survey.errors.count; index++)
@@ -93,7 +93,7 @@ static bool run_eval(Invocation *call, Error *error) {
     Value value;
     if (!invocation_open_expression(call, error) || !project_evaluate(&call->project, &value, error))
         return false;
-    Buffer text = {0};
+    Buffer text = {};
     if (call->options[OPTION_JSON].given) {
         buffer_append_string(&text, "{\"value\": ");
         json_append_value(&text, value);

@@ -36,9 +36,9 @@ static bool choose_kind(const OptionValue *options, Describe **describe, Error *
 static bool run_plot(Invocation *call, Error *error) {
     const char *path = call->options[OPTION_PICTURE].text;
     Describe *describe = NULL;
-    Study study = {0};
-    Plots plots = {0};
-    Buffer svg = {0};
+    Study study = {};
+    Plots plots = {};
+    Buffer svg = {};
     bool done = check_ending(path, ".svg", "SVG", error) && choose_kind(call->options, &describe, error) &&
                 open_study(call, &study, error) && describe(&plots, &study, error);
     if (done && path) {
@@ -73,8 +73,8 @@ static bool run_report(Invocation *call, Error *error) {
         error_hint(error, "add --out report.html");
         return error_mark(error, ERROR_USAGE);
     }
-    Study study = {0};
-    Buffer page = {0};
+    Study study = {};
+    Buffer page = {};
     bool done = check_ending(path, ".html", "HTML", error) && open_study(call, &study, error) &&
                 report_write(&page, &study, error) && export_text(path, &page, error);
     buffer_free(&page);

@@ -13,10 +13,10 @@
 static bool list_runs(Invocation *call, Warnings *warnings, Error *error) {
     if (!call->options[OPTION_JSON].given)
         return runs_print(stdout, call->store, terminal_width(stdout), warnings, error);
-    Buffer json = {0};
+    Buffer json = {};
     buffer_append_string(&json, "{");
     bool listed = runs_json(&json, call->store, warnings, error);
-    json_warnings(&json, (Strings){0}, warnings);
+    json_warnings(&json, (Strings){}, warnings);
     buffer_append_string(&json, "}");
     if (listed)
         terminal_print_line(&json);
@@ -73,7 +73,7 @@ static bool run_verify(Invocation *call, Error *error) {
     if (!invocation_open_run(call, error) || !open_problem(call, call->run, error))
         return false;
     Progress progress = progress_start();
-    Fit fit = {0};
+    Fit fit = {};
     invocation_attend(call, &fit, &progress);
     bool identical = verify_run(call->run, &fit, error);
     progress_erase(&progress);

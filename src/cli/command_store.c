@@ -34,10 +34,10 @@ static bool choose_format(const OptionValue *options, ExportFormat *format, Erro
 }
 
 static void print_receipt(const char *path, const Warnings *warnings) {
-    Buffer json = {0};
+    Buffer json = {};
     buffer_append_string(&json, "{");
     json_text(&json, "out", path);
-    json_warnings(&json, (Strings){0}, warnings);
+    json_warnings(&json, (Strings){}, warnings);
     buffer_append_string(&json, "}");
     terminal_print_line(&json);
 }

@@ -17,14 +17,14 @@ void help_describe_option(Buffer *text, const Option *option) {
 }
 
 Phrase help_usage(const Grammar *grammar) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, grammar->operand_is_optional ? "prob %s%s[%s]%s" : "prob %s%s%s%s", grammar->name,
                   *grammar->operand ? " " : "", grammar->operand, *grammar->options ? " [OPTION...]" : "");
     return phrase_take(&text);
 }
 
 static void print_option(FILE *stream, const Option *option) {
-    Buffer text = {0};
+    Buffer text = {};
     help_describe_option(&text, option);
     terminal_print_entry(stream, option->name, option->placeholder, text.bytes);
     buffer_free(&text);

@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 /* Starts zeroed. */
 typedef struct Interrupt {

@@ -66,7 +66,7 @@ static void say_how_to_go_on(const Invocation *call) {
 
 void invocation_print_summary(const Invocation *call, const Summary *summary, const Warnings *fresh) {
     if (call->options[OPTION_JSON].given) {
-        Buffer json = {0};
+        Buffer json = {};
         summary_json(&json, summary);
         terminal_print_line(&json);
     } else {
@@ -90,7 +90,7 @@ SummaryRequest invocation_summary_request(const Invocation *call, Strings only) 
 
 static bool print_summary(Invocation *call, Strings only, const Warnings *fresh, Error *error) {
     SummaryRequest request = invocation_summary_request(call, only);
-    Summary summary = {0};
+    Summary summary = {};
     bool read = summary_read(&summary, call->run, &request, error);
     if (read)
         invocation_print_summary(call, &summary, fresh);
@@ -104,7 +104,7 @@ bool invocation_summarize(Invocation *call, const Warnings *fresh, Error *error)
         return true;
     /* A slip in --only must not cost the result of a run that may not be stored. */
     if (fresh && only.count)
-        print_summary(call, (Strings){0}, fresh, &(Error){0});
+        print_summary(call, (Strings){}, fresh, &(Error){});
     return false;
 }
 

@@ -122,7 +122,7 @@ static void end_without_memory(void *context) {
 static void *perform(void *context) {
     Launch *launch = context;
     Invocation *call = &launch->call;
-    Error error = {0};
+    Error error = {};
     if (!take_part(call, launch->words, &error)) {
         error_print(stderr, "error", &error);
         launch->status = error.kind == ERROR_USAGE ? EXIT_USAGE : EXIT_FAULT;

@@ -33,7 +33,7 @@ void cluster_halt(Cluster *cluster, size_t limit) {
 }
 
 static void relay(Cluster *cluster, Errand *errand) {
-    Buffer report = {0};
+    Buffer report = {};
     errand->brief(errand);
     double since = runner_clock();
     for (size_t working = errand->ranks - 1; working;) {
@@ -83,7 +83,7 @@ void cluster_note_busy(Cluster *cluster, size_t ranks) {
 
 void *cluster_listen(void *context) {
     Cluster *cluster = context;
-    Buffer message = {0};
+    Buffer message = {};
     for (;;) {
         link_receive(&cluster->link, 0, CHANNEL_LIMITS, &message);
         if (!message.length)

@@ -8,10 +8,10 @@
 
 typedef struct Cluster Cluster;
 
-/* Leaves `*cluster` NULL, and MPI untouched, unless this process is one of several. `words` is the command
+/* Leaves `*joined` NULL, and MPI untouched, unless this process is one of several. `words` is the command
    line, which ends with NULL. Call it before any thread starts, and cluster_leave last, also after a failure.
  */
-bool cluster_join(Cluster **cluster, Phrase (*fingerprint)(void), char *const *words, Error *error);
+bool cluster_join(Cluster **joined, Phrase (*fingerprint)(void), char *const *words, Error *error);
 void cluster_leave(Cluster *cluster);
 /* An error if this build has no MPI. */
 bool cluster_check_built(Error *error);

@@ -53,7 +53,7 @@ static bool check_member(const Member *first, int rank, Error *error) {
 }
 
 static bool meet_members(Cluster *cluster, Member self, Error *error) {
-    Buffer message = {0};
+    Buffer message = {};
     cluster->members = NEW(Member, (size_t)cluster->link.size);
     cluster->members[0] = self;
     bool alike = true;

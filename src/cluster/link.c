@@ -34,7 +34,7 @@ static bool find_library(Buffer *path, Error *error) {
 }
 
 bool cluster_check_built(Error *error) {
-    Buffer path = {0};
+    Buffer path = {};
     bool found = find_library(&path, error);
     buffer_free(&path);
     return found;
@@ -42,7 +42,7 @@ bool cluster_check_built(Error *error) {
 
 /* It is never unloaded, and Open MPI's own plug-ins need its symbols. */
 static const Transport *load_transport(Error *error) {
-    Buffer path = {0};
+    Buffer path = {};
     const Transport *transport = NULL;
     if (find_library(&path, error)) {
         void *library = dlopen(path.bytes, RTLD_NOW | RTLD_GLOBAL);

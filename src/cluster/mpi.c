@@ -4,7 +4,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-_Static_assert(sizeof(MPI_Request) <= sizeof(Transfer), "a request fits in a transfer");
+static_assert(sizeof(MPI_Request) <= sizeof(Transfer), "a request fits in a transfer");
 
 static bool open_world(int *rank, int *size) {
     int level = MPI_THREAD_SINGLE;

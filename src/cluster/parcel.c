@@ -190,7 +190,7 @@ static void put_draws(Buffer *parcel, const Band *band) {
 }
 
 static void take_draws(Cursor *parcel, Band *band, size_t first, size_t count, size_t width) {
-    Interner labels = {0};
+    Interner labels = {};
     Value *values = ARENA_NEW(&labels.arena, Value, width);
     Draw draw = {width, take_quantities(parcel, width, &labels.arena), .values = values};
     band_start(band, first, draw.quantities, width);

@@ -2,7 +2,6 @@
    the program starts no slower for it, and is the same build with or without a cluster. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* The number changes with this interface. */

@@ -79,10 +79,10 @@ Phrase dataset_describe_cell(const Dataset *dataset, uint32_t cell) {
     const Binding *binding = find_owner(dataset, cell);
     if (!binding)
         return (Phrase){"a value"};
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "`%s", binding->name->bytes);
     format_path(&text, binding->value, cell);
-    Buffer place = {0};
+    Buffer place = {};
     if (binding->origin.column_count) {
         SheetPlace found = find_in_sheet(binding, cell);
         buffer_format(&place, ", row %zu, column %s", origin_row(&binding->origin, found.index),

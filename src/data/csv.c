@@ -60,7 +60,7 @@ static char *unify_line_ends(char *text, char *end) {
 }
 
 static Phrase describe_place(const Sheet *sheet, size_t row, size_t position) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "row %zu, column ", row);
     if (position < sheet->width && sheet->columns[position].heading->length)
         buffer_append_string(&text, sheet->columns[position].heading->bytes);
@@ -229,7 +229,7 @@ static bool needs_quotes(const Sheet *sheet, const char *cell) {
 
 static bool survey_rows(Sheet *sheet, Rows *rows) {
     VECTOR_PUSH(sheet->runs, (RowRun){0, rows->number + 1});
-    Tally file = {0};
+    Tally file = {};
     while (rows_next(rows)) {
         if (!rows->broken && !is_data(sheet, rows))
             continue;
@@ -307,7 +307,7 @@ static bool check_flaw(const Sheet *sheet, size_t position, const Origin *origin
     Flaw flaw = column->type.flaw;
     if (!FLAWS[flaw].cause)
         return true;
-    Buffer cause = {0};
+    Buffer cause = {};
     buffer_format(&cause, "%s %s",
                   value_brief(array_item(sheet->arrays[position], column->type.culprit)).text,
                   FLAWS[flaw].cause);

@@ -160,7 +160,7 @@ static void pass_word(Encoder *encoder, uint64_t word) {
 
 bool dataset_encode(const Dataset *dataset, size_t index, DataSink sink, Error *error) {
     const Binding *binding = dataset_binding(dataset, index);
-    Encoder measurer = {0};
+    Encoder measurer = {};
     put_body(&measurer, binding);
     if (measurer.refused.type) {
         error_set(error, NO_SPAN, "`%s` (%s) holds %s, which cannot be stored", binding->name->bytes,

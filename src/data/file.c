@@ -66,7 +66,7 @@ bool data_hint_encoding(Error *error) {
 }
 
 static bool recode(const char *label, const char *encoding, Buffer *text, Error *error) {
-    Buffer utf8 = {0};
+    Buffer utf8 = {};
     size_t length = text->length;
     size_t sound = convert(encoding, buffer_string(text), length, &utf8);
     buffer_free(text);
@@ -109,7 +109,7 @@ static bool load(Request request, const char *path, Error *error) {
     request.label = piped ? "standard input" : arena_string(&request.dataset->arena, path);
     size_t limit = (size_t)DATA_FILE_MEBIBYTES << 20;
     request.dataset->offered = (Phrase){""};
-    Buffer text = {0};
+    Buffer text = {};
     bool loaded = (piped ? buffer_read_stream(&text, stdin, request.label, limit, error)
                          : buffer_read_file(&text, path, limit, error)) &&
                   check_signature(request.label, buffer_string(&text), error) &&
@@ -127,7 +127,7 @@ bool dataset_load_names(Dataset *dataset, const char *path, const Text *const *w
 void dataset_offer_name(Dataset *dataset, const char *name) {
     if (strlen(dataset->offered.text) >= OFFERED_BYTES)
         return;
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "%s%s`%s`", dataset->offered.text, *dataset->offered.text ? ", " : "", name);
     if (text.length >= OFFERED_BYTES)
         buffer_append_string(&text, ", ...");

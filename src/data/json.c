@@ -46,7 +46,7 @@ static size_t token_length(const char *text) {
 }
 
 static json_t *parse_outline(JsonReader *reader) {
-    Buffer outline = {0};
+    Buffer outline = {};
     for (size_t offset = 0, length = 0; offset < reader->length; offset += length) {
         const char *next = reader->text + offset;
         double number = 0;

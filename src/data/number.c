@@ -65,7 +65,7 @@ static bool scale_exactly(uint64_t mantissa, ptrdiff_t exponent, double *number)
 }
 
 static double read_slowly(const char *start, const char *end) {
-    Buffer copy = {0};
+    Buffer copy = {};
     buffer_append(&copy, start, (size_t)(end - start));
     char *comma = strchr(copy.bytes, ',');
     if (comma)

@@ -131,14 +131,14 @@ static double von_mises_draw(const Distribution *self, Random *random) {
 /* The circle is cut opposite `loc`, where the density is least, so a mode near pi stays in one piece. */
 static Placement von_mises_constrain(Algebra *algebra, const Distribution *self, Real free, Real *x) {
     Point turn;
-    Real log_jacobian = support_constrain(algebra, von_mises_support((Knowledge){0}, self), free, &turn);
+    Real log_jacobian = support_constrain(algebra, von_mises_support((Knowledge){}, self), free, &turn);
     *x = wrap_angle(algebra, PLUS(parameter(self, 0), turn.x));
     return (Placement){log_jacobian, PLUS(von_mises_at(algebra, self, turn.x), log_jacobian)};
 }
 
 static double von_mises_unconstrain(const Distribution *self, double x) {
     double turn = wrap_angle(NULL, NUMBER(x - parameter(self, 0).number)).number;
-    return support_unconstrain(von_mises_support((Knowledge){0}, self), turn);
+    return support_unconstrain(von_mises_support((Knowledge){}, self), turn);
 }
 
 const DistributionKind KIND_VON_MISES = {

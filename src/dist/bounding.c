@@ -134,7 +134,7 @@ static bool truncated_check(Algebra *algebra, Distribution *self, Error *error) 
     }
     if (room && !real_is(self->log_mass, -INFINITY))
         return true;
-    Buffer text = {0};
+    Buffer text = {};
     distribution_format(&text, self);
     error_set(error, NO_SPAN, "nothing is left of %s", phrase_take(&text).text);
     error_hint(error, "the bounds must enclose some of the distribution's mass");
@@ -174,7 +174,7 @@ static Real truncated_tail(Algebra *algebra, const Distribution *self, Real x, S
  */
 static double truncated_draw(const Distribution *self, Random *random) {
     enum { ATTEMPTS = 12 };
-    Support support = truncated_support((Knowledge){0}, self);
+    Support support = truncated_support((Knowledge){}, self);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         double x = scalar_draw(inner_of(self), random);
         if (x >= support.lower.number && x <= support.upper.number)

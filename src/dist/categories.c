@@ -1,8 +1,7 @@
 /* Distributions over a few outcomes, which may have labels. */
 #include "dist/kind.h"
 
-#define LABELS                                                                                               \
-    { .form = {"labels", RULE_LABELS}, .optional = true }
+#define LABELS {.form = {"labels", RULE_LABELS}, .optional = true}
 
 /* The probabilities or the cuts. */
 static Value outcome_vector(const Distribution *self) {

@@ -4,7 +4,7 @@
 #define FROM_ZERO "a whole number from 0 up"
 #define UP_TO_N "a whole number from 0 to `n`"
 #define PROBABILITY_OR_LOGIT                                                                                 \
-    { .form = {"p", RULE_PROBABILITY}, .other = {"logit", RULE_BOUND}, .link = "inv_logit" }
+    {.form = {"p", RULE_PROBABILITY}, .other = {"logit", RULE_BOUND}, .link = "inv_logit"}
 
 static Support trials_support(Knowledge knowledge, const Distribution *self) {
     return support_between(ZERO, known_bound(knowledge, self->slots[0], INFINITY));

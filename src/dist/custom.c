@@ -115,7 +115,7 @@ static Real custom_tail(Algebra *algebra, const Distribution *self, Real x, Side
 enum { LISTED_LIMIT = 1000000 };
 
 static bool can_be_listed(const Distribution *self) {
-    Support support = custom_support((Knowledge){0}, self);
+    Support support = custom_support((Knowledge){}, self);
     bool moves = self->slots[LOWER].type == VALUE_SYMBOL || self->slots[UPPER].type == VALUE_SYMBOL;
     return self->kind->discrete && self->slots[LOWER].type && self->slots[UPPER].type &&
            (moves || support.upper.number - support.lower.number < LISTED_LIMIT);
@@ -136,7 +136,7 @@ static double draw_from_list(const Distribution *self, Support support, Random *
 }
 
 static double custom_draw(const Distribution *self, Random *random) {
-    Support support = custom_support((Knowledge){0}, self);
+    Support support = custom_support((Knowledge){}, self);
     if (self->slots[DRAW].type) {
         Real x = follow(NULL, self->slots[DRAW], ZERO, random);
         return real_is(support_contains(NULL, support, self->kind->discrete, x), 1) ? x.number : NAN;

@@ -220,7 +220,7 @@ static bool check_all(Algebra *algebra, Value value, Error *error) {
 
 bool distribution_new(Algebra *algebra, const DistributionKind *kind, const Argument *arguments, size_t count,
                       Value *distribution, Error *error) {
-    Value bound[PARAMETER_LIMIT] = {0};
+    Value bound[PARAMETER_LIMIT] = {};
     uint8_t others = 0;
     if (!kind_bind(kind, arguments, count, bound, &others, error))
         return false;

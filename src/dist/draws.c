@@ -5,7 +5,7 @@
 #include <gsl/gsl_randist.h>
 
 /* GSL's counts are right up to here. Larger ones are split at an order statistic until they fit. */
-#define LARGE_COUNT 1e6
+static constexpr double LARGE_COUNT = 1e6;
 
 double draw_by_quantile(const Distribution *self, Random *random) {
     return self->kind->scalar.quantile(NULL, self, NUMBER(random_uniform(random))).number;

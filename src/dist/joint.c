@@ -53,7 +53,7 @@ Real is_nearly_one(Algebra *algebra, Real x) {
 
 /* Numbers are compared pair by pair. Symbols are compared all at once, which costs a graph much less. */
 Real matrix_is_symmetric(Algebra *algebra, const Real *x, size_t size) {
-    VECTOR(Real) gaps = {0};
+    VECTOR(Real) gaps = {};
     Real symmetric = ONE;
     for (size_t row = 0; row < size; row++)
         for (size_t column = 0; column < row; column++) {

@@ -57,7 +57,7 @@ static inline Real real_log_add(Algebra *algebra, Real left, Real right) {
 }
 
 /* How far a sum that should be 1, or a matrix that should be symmetric, may be off. */
-#define TOLERANCE 1e-8
+static constexpr double TOLERANCE = 1e-8;
 
 /* What an argument must be. */
 typedef enum Rule {

@@ -34,7 +34,7 @@ size_t kind_arity(const DistributionKind *kind) {
 }
 
 Phrase distribution_kind_signature(const DistributionKind *kind) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "%s(", kind->name);
     for (size_t index = 0; index < kind_arity(kind); index++) {
         const Parameter *declared = &kind->parameters[index];
@@ -121,8 +121,8 @@ bool kind_bind(const DistributionKind *kind, const Argument *arguments, size_t c
 
 bool distribution_check_names(const DistributionKind *kind, const Argument *arguments, size_t count,
                               Error *error) {
-    Value bound[PARAMETER_LIMIT] = {0};
-    return kind_bind(kind, arguments, count, bound, &(uint8_t){0}, error);
+    Value bound[PARAMETER_LIMIT] = {};
+    return kind_bind(kind, arguments, count, bound, &(uint8_t){}, error);
 }
 
 const DistributionKind *distribution_kind_named(const char *name) {

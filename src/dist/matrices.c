@@ -212,7 +212,7 @@ static void wishart_draw(const Distribution *self, Random *random, Real *x) {
     }
     wishart_constrain(NULL, self, coordinates, x);
     free(coordinates);
-    for (int exponent = -52; exponent < 0 && real_is(wishart_inside((Knowledge){0}, self, x), 0); exponent++)
+    for (int exponent = -52; exponent < 0 && real_is(wishart_inside((Knowledge){}, self, x), 0); exponent++)
         for (size_t row = 0; row < size; row++)
             x[row * (size + 1)].number += ldexp(x[row * (size + 1)].number, exponent) + DBL_MIN;
 }

@@ -35,7 +35,7 @@ static bool share_space(const Distribution *self, const Distribution *other) {
     if (first->kind != &KIND_ORDERED || other->kind != &KIND_ORDERED)
         return !first->kind->compound && first->kind->joint.constrain == other->kind->joint.constrain;
     Knowledge fixed = {.any_choices = true};
-    Support wider = inner_support((Knowledge){0}, first->slots[0]);
+    Support wider = inner_support((Knowledge){}, first->slots[0]);
     Support narrower = inner_support(fixed, other->slots[0]);
     Support sure = inner_support(fixed, first->slots[0]);
     return wider.lower.number == sure.lower.number && wider.upper.number == sure.upper.number &&

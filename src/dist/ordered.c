@@ -98,7 +98,7 @@ static Placement ordered_constrain(Algebra *algebra, const Distribution *self, c
 
 static void ordered_unconstrain(const Distribution *self, const Real *x, double *coordinates) {
     size_t count = self->event.rows;
-    Support support = scalar_support((Knowledge){0}, inner_of(self));
+    Support support = scalar_support((Knowledge){}, inner_of(self));
     bool has_lower = isfinite(support.lower.number);
     bool has_upper = isfinite(support.upper.number);
     Real *gaps = NEW(Real, count + 1);

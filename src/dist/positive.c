@@ -80,10 +80,11 @@ static Real half_student_quantile(Algebra *algebra, const Distribution *self, Re
 }
 
 #define HALF_STUDENT_FUNCTIONS                                                                               \
-    {                                                                                                        \
-        .support = support_nonnegative, half_student_density, half_student_tail, half_student_draw,          \
-        half_student_quantile                                                                                \
-    }
+    {.support = support_nonnegative,                                                                         \
+     half_student_density,                                                                                   \
+     half_student_tail,                                                                                      \
+     half_student_draw,                                                                                      \
+     half_student_quantile}
 
 const DistributionKind KIND_HALF_CAUCHY = {
     .name = "HalfCauchy",

@@ -14,10 +14,8 @@ typedef struct RuleFacts {
     "if it is a random choice, give it a positive prior such as HalfNormal, or take its `exp`"
 #define PROBABILITY_HINT "`inv_logit` turns any number into a probability"
 #define SIMPLEX_FACTS                                                                                        \
-    {                                                                                                        \
-        "a vector of probabilities that sum to 1", "divide it by its `sum`, or take a `softmax`", 1,         \
-            RULE_NONNEGATIVE                                                                                 \
-    }
+    {"a vector of probabilities that sum to 1", "divide it by its `sum`, or take a `softmax`", 1,            \
+     RULE_NONNEGATIVE}
 
 static const RuleFacts FACTS[] = {
     [RULE_FINITE] = {.wanted = "a finite number"},
@@ -87,7 +85,7 @@ static void format_path(Buffer *text, const Path *path) {
 
 /* `shown` is the value, or for a wrong type or shape what kind of value it is. */
 static bool refuse(const Check *check, const Path *path, Phrase shown) {
-    Buffer name = {0};
+    Buffer name = {};
     buffer_append_string(&name, check->form.name);
     if (path) {
         format_path(&name, path);
@@ -335,7 +333,7 @@ bool rule_check_proper(const Distribution *self, const char *lack, Error *error)
         error_set(error, NO_SPAN, "this %s has no sampler, so it %s", self->kind->name, lack);
         return error_hint(error, "give it `draw: fn() => ...`, or `log_cdf: fn(x) => ...`");
     }
-    Buffer text = {0};
+    Buffer text = {};
     distribution_format(&text, self);
     error_set(error, NO_SPAN, "%s is improper, so it %s", phrase_take(&text).text, lack);
     return error_hint(error, "use a wide proper distribution, such as Normal(0, 100) or HalfNormal(100)");

@@ -156,7 +156,7 @@ double scalar_draw(const Distribution *self, Random *random) {
     double x = self->kind->scalar.draw(self, random);
     if (self->kind->compound || self->kind->discrete)
         return x > DBL_MAX ? DBL_MAX : x;
-    return support_clamp(scalar_support((Knowledge){0}, self), x);
+    return support_clamp(scalar_support((Knowledge){}, self), x);
 }
 
 typedef struct Goal {
@@ -172,7 +172,7 @@ static bool goal_reached(double x, const void *context) {
 }
 
 double scalar_invert(const Distribution *self, double log_tail, bool upper) {
-    Support support = scalar_support((Knowledge){0}, self);
+    Support support = scalar_support((Knowledge){}, self);
     Goal goal = {self, log_tail, upper};
     return special_search(goal_reached, &goal, nextafter(support.lower.number, -INFINITY),
                           support.upper.number);
@@ -193,7 +193,7 @@ Placement scalar_constrain(Algebra *algebra, const Distribution *self, Real free
 double scalar_unconstrain(const Distribution *self, double x) {
     if (self->kind->scalar.unconstrain)
         return self->kind->scalar.unconstrain(self, x);
-    return support_unconstrain(scalar_support((Knowledge){0}, self), x);
+    return support_unconstrain(scalar_support((Knowledge){}, self), x);
 }
 
 static bool all_draw_booleans(Value value) {

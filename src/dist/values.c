@@ -3,7 +3,7 @@
 #include "dist/kind.h"
 
 static Phrase describe_draw(const Distribution *self) {
-    Buffer text = {0};
+    Buffer text = {};
     Event event = self->event;
     if (event.rank == 2)
         buffer_format(&text, "a matrix of %zu x %zu", event.rows, event.columns);
@@ -102,7 +102,7 @@ static Value write_scalar(const Distribution *self, Real x) {
 bool distribution_log_prob(Algebra *algebra, const Distribution *distribution, Value value, Real *log_prob,
                            Error *error) {
     if (!distribution->event.rank) {
-        Point point = {0};
+        Point point = {};
         if (!read_scalar(algebra, distribution, value, &point.x))
             return refuse_value(distribution, value, error);
         *log_prob = scalar_log_density(algebra, distribution, &point);
@@ -125,7 +125,7 @@ static Phrase describe_support(const Distribution *self, Support support) {
     bool has_upper = isfinite(support.upper.number);
     if (scalar_draws_booleans(self) && support.lower.number == 0 && support.upper.number == 1)
         return (Phrase){"true or false (1 or 0)"};
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "a %snumber",
                   self->event.discrete     ? "whole "
                   : has_lower || has_upper ? ""
@@ -148,7 +148,7 @@ static bool admits_joint(Knowledge knowledge, const Distribution *self, Value va
                           real_is(joint_inside(knowledge, self, x), 1));
     free(x);
     if (!admitted) {
-        Buffer text = {0};
+        Buffer text = {};
         bool keyed = kind_names(self).type && array_is_keyed(kind_names(self));
         buffer_format(&text, "%s%s", shaped ? self->kind->support : describe_draw(self).text,
                       shaped || !kind_names(self).type ? ""
@@ -234,7 +234,7 @@ static bool find_quantile(Algebra *algebra, const Distribution *self, Value leve
         error_set(error, NO_SPAN, "this quantile of %s has no formula to differentiate", self->kind->name);
         return error_mark(error, ERROR_UNSTAGEABLE);
     } else {
-        Support support = scalar_support((Knowledge){0}, self);
+        Support support = scalar_support((Knowledge){}, self);
         x = !extreme ? NUMBER(search_quantile(self, q.number)) : q.number > 0 ? support.upper : support.lower;
     }
     bool counted = self->event.discrete && !kind_names(self).type;
@@ -287,7 +287,7 @@ Constrained distribution_constrain(Algebra *algebra, const Distribution *distrib
 static bool unconstrain_joint(const Distribution *self, Value value, double *coordinates) {
     Error unread;
     Real *x = read_joint(self, value, &unread);
-    bool inside = x && real_is(joint_inside((Knowledge){0}, self, x), 1);
+    bool inside = x && real_is(joint_inside((Knowledge){}, self, x), 1);
     if (inside)
         self->kind->joint.unconstrain(self, x, coordinates);
     free(x);
@@ -315,7 +315,7 @@ Ends distribution_ends(Algebra *algebra, const Distribution *distribution) {
 }
 
 Outcomes distribution_outcomes(const Distribution *distribution) {
-    Support support = scalar_support((Knowledge){0}, distribution);
+    Support support = scalar_support((Knowledge){}, distribution);
     return (Outcomes){saturate(ceil(support.lower.number)), saturate(floor(support.upper.number)),
                       distribution->kind != &KIND_CATEGORICAL, kind_names(distribution).type != VALUE_NONE,
                       value_holds_symbol(kind_names(distribution))};

@@ -51,7 +51,7 @@ double builder_value(const Graph *graph, Real real) {
 }
 
 static double pinned_value(const Graph *graph, Operation operation, const Real *operands) {
-    double numbers[OPERAND_LIMIT] = {0};
+    double numbers[OPERAND_LIMIT] = {};
     for (int index = operation_operand_count(operation) - 1; index >= 0; index--)
         numbers[index] = builder_value(graph, operands[index]);
     return operation_value(operation, numbers);
@@ -97,7 +97,7 @@ static Real apply(Algebra *algebra, Operation operation, const Real *operands) {
 
 static Range linear_range(const Graph *graph, const Reals *row) {
     double offset = row->items[0].number;
-    bool finite = isfinite(offset), negative = offset<0, positive = offset> 0;
+    bool finite = isfinite(offset), negative = offset < 0, positive = offset > 0;
     for (size_t index = 1; index < row->count; index += 2) {
         double coefficient = row->items[index].number;
         Range range = graph_range(graph, row->items[index + 1]);

@@ -149,7 +149,7 @@ static Real place_vector(Algebra *algebra, const Pull *pulls, size_t first, cons
                          const Real *coordinates, Real *white, Real *values) {
     size_t count = spread->count;
     MatrixShape column = {count, count, 1};
-    Real log_determinant = {0};
+    Real log_determinant = {};
     if (isinf(pulls->precision)) {
         log_determinant = log_diagonal(algebra, spread->matrix, count, values);
         for (size_t element = 0; element < count; element++)

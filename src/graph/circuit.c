@@ -197,7 +197,7 @@ static bool update_number(Signals *signals, const Gate *gate, const Real *operan
         *result = signals_read(
             signals, real_pick(NULL, signals_read(signals, operands[0]), operands + 1, gate->count - 1));
     } else if (gate->kind == GATE_APPLY) {
-        double numbers[OPERAND_LIMIT] = {0};
+        double numbers[OPERAND_LIMIT] = {};
         for (uint32_t index = 0; index < gate->count; index++)
             numbers[index] = signals_read(signals, operands[index]).number;
         *result = real_number(operation_value(gate->operation, numbers));

@@ -270,5 +270,5 @@ Graph *eliminate(const Network *network, const Real *outputs, size_t output_coun
 void elimination_free(Elimination *elimination) {
     scopes_free(&elimination->scopes);
     free(elimination->buckets.items);
-    *elimination = (Elimination){0};
+    *elimination = (Elimination){};
 }

@@ -31,7 +31,7 @@ static Range range_of_gate(const GateRanges *ranges, const Gate *gate, const Rea
     }
     if (gate->kind != GATE_APPLY)
         return RANGE_UNKNOWN;
-    Range known[OPERAND_LIMIT] = {0};
+    Range known[OPERAND_LIMIT] = {};
     for (uint32_t index = 0; index < gate->count; index++)
         known[index] = range_of(ranges, operands[index]);
     return range_of_operation(gate->operation, known);

@@ -12,7 +12,7 @@
             kept[index] = slopes[index];                                                                     \
         }                                                                                                    \
         for (size_t row = 0; row < rows; row += LANE_COUNT) {                                                \
-            Lanes x[OPERAND_LIMIT] = {0}, slope[OPERAND_LIMIT] = {0};                                        \
+            Lanes x[OPERAND_LIMIT] = {}, slope[OPERAND_LIMIT] = {};                                          \
             UNROLLED(index, count)                                                                           \
                 x[index] = lanes_load(streams[index].numbers + (row & streams[index].mask));                 \
             lanes_store(values + row, formula_##formula(x, slope));                                          \
@@ -31,7 +31,7 @@ typedef struct TermLoop {
     SoftCorner (*soft)(const Lanes *x, Lanes *slope); /* replaces the formula, if the weights are even */
 } TermLoop;
 
-_Static_assert(BLOCK_ROWS / SUM_WIDTH < DBL_MAX_EXP, "a lane's product of numbers up to 2 must not overflow");
+static_assert(BLOCK_ROWS / SUM_WIDTH < DBL_MAX_EXP, "a lane's product of numbers up to 2 must not overflow");
 
 /* Leaves the logarithm out of a soft corner, and multiplies `product` by its argument. */
 LANES_INLINE Lanes term_value(TermLoop loop, const Lanes *x, Lanes *slope, Lanes weight, Lanes *product) {
@@ -54,13 +54,13 @@ LANES_INLINE void term_loop(TermLoop loop, const Stream *operands, const Block *
             block->operands[index].access == ACCESS_RUN ? adjoints + block->operands[index].slot : NULL;
     }
     Lanes last = stream_at(streams[count - 1], 0);
-    Sum sum = {0}, shared[OPERAND_LIMIT] = {0}, product;
+    Sum sum = {}, shared[OPERAND_LIMIT] = {}, product;
     UNROLLED(part, SUM_PARTS)
         product.parts[part] = lanes_of(1);
     const double *weights = block->weights;
     size_t rows = block->rows;
     EACH_VECTOR(row, part, rows) {
-        Lanes x[OPERAND_LIMIT] = {0}, slope[OPERAND_LIMIT] = {0}, weight = lanes_load(weights + row);
+        Lanes x[OPERAND_LIMIT] = {}, slope[OPERAND_LIMIT] = {}, weight = lanes_load(weights + row);
         UNROLLED(index, count)
             x[index] = loop.shared_last && index == count - 1 ? last : stream_at(streams[index], row);
         sum.parts[part] += weighted(weight, term_value(loop, x, slope, weight, &product.parts[part]));
@@ -87,7 +87,7 @@ LANES_INLINE void term_loop(TermLoop loop, const Stream *operands, const Block *
         soft.soft = soft_form;                                                                               \
         if (soft.soft && block->even_weights)                                                                \
             term_loop(soft, operands, block, adjoints, total);                                               \
-        else if ((count) > 2 && !operands[(count)-1].mask)                                                   \
+        else if ((count) > 2 && !operands[(count) - 1].mask)                                                 \
             term_loop(shared, operands, block, adjoints, total);                                             \
         else                                                                                                 \
             term_loop(plain, operands, block, adjoints, total);                                              \

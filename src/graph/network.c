@@ -116,7 +116,7 @@ static bool add_variable(Network *network, const Site *site, Value *reply, Error
                          .event = distribution_event(site->distribution),
                          .guard = algebra->guard,
                          .first_input = (uint32_t)circuit->gates.count};
-    Real log_prob = {0};
+    Real log_prob = {};
     if (variable_has_coordinates(&variable)) {
         Constrained choice = wire_coordinates(network, site, &variable);
         *reply = choice.value;
@@ -151,7 +151,7 @@ static bool network_handle(Handler *self, const Site *site, Value *reply, Error 
         circuit->shares = true;
         return added;
     }
-    Real log_prob = {0};
+    Real log_prob = {};
     if (!site_log_prob(&circuit->algebra, site, site->value, &log_prob, error))
         return false;
     if (!network->wall && stage_is_wall(&circuit->algebra, site, log_prob))

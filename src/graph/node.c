@@ -122,7 +122,7 @@ static void rename_column(const Renaming *renaming, const Node *node, Column *co
     uint32_t source = column_source(column, node->rows);
     if (source && (source >= renaming->count || !renaming->items[source]))
         return;
-    Column renamed = {0};
+    Column renamed = {};
     size_t rows = column_is_uniform(column) ? 1 : node->rows;
     for (size_t row = 0; row < rows; row++)
         column_push(&renamed, row, (Word){renaming_find(renaming, column_at(column, row).symbol)},

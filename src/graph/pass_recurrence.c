@@ -103,7 +103,7 @@ static void replace_state(Recurrence *recurrence, uint32_t row, Response respons
 }
 
 static void rewrite(Recurrence *recurrence) {
-    Form form = {0};
+    Form form = {};
     EACH_RUN(run, recurrence->order, recurrence->component) {
         EACH_ROW(row, run) {
             recurrence->graph->serial = symbol_at(run->node, 0);
@@ -145,8 +145,8 @@ static bool is_long_and_narrow(const Component *component) {
 void pass_shorten_recurrences(Graph *graph) {
     Order order = order_new(graph);
     size_t node_count = graph->nodes.count, *totals = NEW(size_t, node_count);
-    RowCounts uses = {0};
-    Renaming renaming = {0};
+    RowCounts uses = {};
+    Renaming renaming = {};
     Recurrence recurrence = {graph, &order, .responses = NEW(Response *, node_count), .renaming = &renaming};
     for (size_t index = 0; index < order.components.count; index++) {
         recurrence.component = &order.components.items[index];

@@ -73,7 +73,7 @@ static Key survey(const Sorter *sorter, const Node *node, const Column *column) 
 /* The column that reads most widely, if it is shuffled and sorting would shuffle none that is now in order.
  */
 static const Column *find_key(const Sorter *sorter, uint32_t kin) {
-    Key widest = {0};
+    Key widest = {};
     EACH_MEMBER(node, sorter, kin) {
         EACH_SYMBOL_COLUMN(column, *node) {
             if (reads_row_for_row(sorter, *node, column))

@@ -208,7 +208,7 @@ static void replace_rows(Reduction *reduction) {
     qsort(reduction->cells.items, reduction->cells.count, sizeof(Cell), compare_cells);
     for (size_t index = 0; index < reduction->cells.count; index++)
         append_rows(reduction, &reduction->cells.items[index], reduction->cells.items[index].local_count);
-    append_rows(reduction, &(Cell){0}, shared_width(reduction));
+    append_rows(reduction, &(Cell){}, shared_width(reduction));
     for (size_t index = 0; index < reduction->row_count; index++)
         reduction->node->weights[reduction->rows[index]] = 0;
 }
@@ -243,7 +243,7 @@ static void reduce_group(Reduction reduction) {
 
 /* Groups by scale the rows that are terms and nothing else. Constant scales go into the weights. */
 static void reduce_node(Graph *graph, WordTable *keys, Node *node, const uint32_t *uses) {
-    WordTable scales = {0};
+    WordTable scales = {};
     uint32_t *groups = NEW(uint32_t, node->rows), *rows = NEW(uint32_t, node->rows);
     uint32_t *ends = NEW(uint32_t, node->rows + 2);
     for (uint32_t row = 0; row < node->rows; row++) {
@@ -270,7 +270,7 @@ static void reduce_node(Graph *graph, WordTable *keys, Node *node, const uint32_
 void pass_sufficient_statistics(Graph *graph) {
     Order order = order_new(graph);
     RowCounts uses = order_uses(&order, graph);
-    WordTable keys = {0};
+    WordTable keys = {};
     for (size_t id = 0; id < uses.count; id++) {
         Node *node = graph->nodes.items[id];
         if (node_applies(node, OP_NORMAL_KERNEL) && node->weights)

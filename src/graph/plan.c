@@ -79,7 +79,7 @@ static double run_at(const Plan *plan, const Routine *routine, Workspace *worksp
 }
 
 Evaluator *evaluator_new(const Plan *plan) {
-    return evaluator_new_shared(plan, (Sharing){0});
+    return evaluator_new_shared(plan, (Sharing){});
 }
 
 Evaluator *evaluator_new_shared(const Plan *plan, Sharing sharing) {

@@ -11,7 +11,7 @@ static const uint32_t dropped = UINT32_MAX;
 
 /* Moves the rows with each label to a new node. */
 static void split(Graph *graph, Renaming *renaming, Node *node, const uint32_t *labels) {
-    WordTable parts = {0};
+    WordTable parts = {};
     for (uint32_t row = 0; row < node->rows; row++) {
         if (labels[row] == dropped)
             continue;
@@ -28,7 +28,7 @@ static void split(Graph *graph, Renaming *renaming, Node *node, const uint32_t *
 void regroup_drop_dead_rows(Graph *graph) {
     Order order = order_new(graph);
     RowCounts uses = order_uses(&order, graph);
-    Renaming renaming = {0};
+    Renaming renaming = {};
     for (size_t id = INPUT_NODE + 1; id < uses.count; id++) {
         Node *node = graph->nodes.items[id];
         uint32_t *labels = uses.nodes[id], dead = 0;
@@ -49,7 +49,7 @@ void regroup_drop_dead_rows(Graph *graph) {
 static bool is_wide(const Order *order, const Component *component) {
     if (!component->depth || component->rows < (size_t)WIDE_CYCLE * component->depth)
         return false;
-    WordTable levels = {0};
+    WordTable levels = {};
     EACH_RUN(run, order, component)
         EACH_ROW(row, run)
             word_table_number(&levels, symbol_at(run->node, order->depths.nodes[run->node->id][row]));
@@ -60,7 +60,7 @@ static bool is_wide(const Order *order, const Component *component) {
 
 static void split_wide_cycles(Graph *graph) {
     Order order = order_new(graph);
-    Renaming renaming = {0};
+    Renaming renaming = {};
     for (size_t index = 0; index < order.components.count; index++) {
         const Component *component = &order.components.items[index];
         if (!is_wide(&order, component))
@@ -80,7 +80,7 @@ typedef struct Partition {
 
 /* Tells rows apart by their operand's symbol, shifted, unless that makes more than `limit` parts. */
 static bool refine(Partition *partition, const Node *node, const Column *column, int shift, size_t limit) {
-    WordTable parts = {0};
+    WordTable parts = {};
     for (size_t row = 0; row < node->rows && parts.count <= limit; row++) {
         uint64_t key = hash_combine(partition->labels[row], column_at(column, row).symbol >> shift);
         partition->trial[row] = word_table_number(&parts, key);
@@ -118,7 +118,7 @@ static void split_by_operands(Graph *graph, Renaming *renaming, Node *node) {
 void regroup_for_vectors(Graph *graph) {
     split_wide_cycles(graph);
     Order order = order_new(graph);
-    Renaming renaming = {0};
+    Renaming renaming = {};
     for (size_t index = 0; index < order.components.count; index++) {
         const Component *component = &order.components.items[index];
         Node *node = order.runs.items[component->first_run].node;
@@ -135,7 +135,7 @@ void regroup_for_vectors(Graph *graph) {
 static bool *nodes_behind_outputs(const Graph *graph) {
     Sources sources = sources_new(graph);
     bool *needed = NEW(bool, graph->nodes.count);
-    VECTOR(uint32_t) pending = {0};
+    VECTOR(uint32_t) pending = {};
     VECTOR_PUSH(pending, INPUT_NODE);
     for (size_t index = 0; index < graph->outputs.count; index++)
         VECTOR_PUSH(pending, symbol_node(graph->outputs.items[index].symbol));
@@ -161,6 +161,6 @@ Graph *regroup_take_outputs(Graph *graph) {
     }
     free(needed);
     taken->outputs = graph->outputs;
-    graph->outputs = (Reals){0};
+    graph->outputs = (Reals){};
     return taken;
 }

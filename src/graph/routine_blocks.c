@@ -50,7 +50,7 @@ static Operand block_operand(Lowering *lowering, const Column *column, const Tas
         return (Operand){ACCESS_NUMBERS, .numbers = numbers + task->first};
     if (column->constant)
         return (Operand){ACCESS_NUMBER, .number = column->first.number};
-    uint32_t slots[BLOCK_ROWS] = {0};
+    uint32_t slots[BLOCK_ROWS] = {};
     size_t rows = column_is_uniform(column) ? 1 : task->count;
     bool same = true, consecutive = true;
     for (size_t row = 0; row < rows; row++) {

@@ -30,7 +30,7 @@ static void write_instruction(Lowering *lowering, TapeWriter *writer, Symbol sym
 
 Step lower_tape(Lowering *lowering, const Task *task) {
     Arena *arena = &lowering->trunk->arena;
-    TapeWriter writer = {0};
+    TapeWriter writer = {};
     Tape *tape = ARENA_NEW(arena, Tape, 1);
     tape->first_slope = lowering->routine->slopes.count;
     for (size_t index = 0; index < task->count; index++)
@@ -81,7 +81,7 @@ Step lower_matrix(Lowering *lowering, const Task *task) {
     *step =
         (MatrixStep){type->matrix, type->shape, .held = lowering->slots.nodes[task->node->id][task->first]};
     step->scratch = new_slots(routine, matrix_scratch_size(type->matrix, type->shape));
-    Moves moves = {0};
+    Moves moves = {};
     step->first_own = (uint32_t)routine->slot_count;
     step->left = matrix_operand(lowering, task, 0, sizes.left, &moves);
     step->right = matrix_operand(lowering, task, sizes.left, sizes.right, &moves);

@@ -2,10 +2,12 @@
 #include "graph/shards.h"
 #include "graph/streams.h"
 
+#include <stddef.h>
+
 enum { TILE = 4 /* vectors, or columns, that a linear block keeps in registers */ };
 
 typedef struct RowBuffer {
-    _Alignas(64) double numbers[BLOCK_ROWS];
+    alignas(64) double numbers[BLOCK_ROWS];
 } RowBuffer;
 
 LANES_INLINE Lanes gather(const double *values, const uint32_t *slots) {
@@ -29,7 +31,7 @@ LANES_INLINE Stream open_stream(const Operand *operand, const double *values, si
     if (operand->access != ACCESS_GATHER)
         return repeated(operand->access == ACCESS_SLOT ? values[operand->slot] : operand->number, buffer);
     if (!rows)
-        __builtin_unreachable();
+        unreachable();
     const uint32_t *slots = operand->slots;
     EACH_VECTOR(row, part, rows)
         lanes_store(buffer->numbers + row, gather(values, slots + row));
@@ -52,7 +54,7 @@ static void scatter(double *adjoints, const uint32_t *slots, const double *passe
 LANES_INLINE void pass_back(const Operand *operand, double *adjoints, const double *passed, Stream slopes,
                             size_t rows) {
     if (operand->access == ACCESS_SLOT) {
-        Sum sum = {0};
+        Sum sum = {};
         EACH_VECTOR(row, part, rows)
             sum.parts[part] += lanes_chain(lanes_load(passed + row), stream_at(slopes, row));
         adjoints[operand->slot] += sum_total(&sum);
@@ -163,7 +165,7 @@ static void dense_term_backwards(const LinearTerm *term, double *adjoints, const
 
 LANES_INLINE void dense_backwards(const LinearTerm *terms, size_t count, double *adjoints,
                                   const double *passed, size_t rows) {
-    Sum sums[TILE] = {0};
+    Sum sums[TILE] = {};
     EACH_VECTOR(row, part, rows) {
         Lanes adjoint = lanes_load(passed + row);
         UNROLLED(index, count)
@@ -185,7 +187,7 @@ static void linear_backwards(const Block *block, const Workspace *workspace) {
     size_t rows = block->rows;
     const LinearTerm *term = block->terms;
     if (term < block->dense_terms) {
-        Sum sum = {0};
+        Sum sum = {};
         EACH_VECTOR(row, part, rows)
             sum.parts[part] += lanes_load(passed + row);
         for (double total = sum_total(&sum); term < block->dense_terms; term++)
@@ -244,6 +246,8 @@ static void scan_adjoints(Stream gains, const double *direct, double *complete, 
 static void scan_backwards(const Block *block, const Workspace *workspace) {
     RowBuffer buffer, passed;
     size_t rows = block->rows, start = block->operands[1].slot;
+    if (rows < 1 || rows > BLOCK_ROWS)
+        unreachable();
     double *adjoints = workspace->adjoints;
     Stream gains = open_stream(&block->operands[0], workspace->values, rows, &buffer);
     scan_adjoints(gains, adjoints + block->slot, passed.numbers, rows);
@@ -282,7 +286,7 @@ static void matrix_backwards(const MatrixStep *step, const Workspace *workspace)
 }
 
 LANES_INLINE void add_terms(Sum *total, const double *weights, const double *values, size_t rows) {
-    Sum sum = {0};
+    Sum sum = {};
     EACH_VECTOR(row, part, rows) {
         Lanes weight = lanes_load(weights + row);
         sum.parts[part] += weighted(weight, lanes_load(values + row));
@@ -352,7 +356,7 @@ static double run(const Routine *routine, Workspace *workspace) {
     seed_adjoints(workspace->adjoints, NULL, first);
     seed_adjoints(workspace->adjoints + first, routine->weights, weighted_count);
     workspace->failure = routine->failure;
-    Sum total = {0};
+    Sum total = {};
     double rest = routine->constant;
     for (size_t index = 0; index < routine->steps.count; index++) {
         const Step *step = &routine->steps.items[index];

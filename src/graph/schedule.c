@@ -250,7 +250,7 @@ typedef VECTOR(uint64_t) Sinks;
 /* The tasks that nothing reads, in the low half of each word. They go by their places, so that nodes over one
    axis advance together. */
 static Sinks find_sinks(const Schedule *schedule) {
-    Sinks sinks = {0};
+    Sinks sinks = {};
     VECTOR_RESERVE(sinks, 1);
     for (size_t index = 0; index < schedule->tasks.count; index++)
         if (!schedule->tasks.items[index].readers)

@@ -24,7 +24,7 @@ typedef struct Splitter {
     uint64_t reader;
 } Splitter;
 
-_Static_assert(MOST_SHARDS <= 64, "a set of shards is one word");
+static_assert(MOST_SHARDS <= 64, "a set of shards is one word");
 
 /* A task bears its own cost and a part of what its sources bear, so those that nothing reads bear it all. */
 static void weigh_zones(Splitter *splitter) {
@@ -82,7 +82,7 @@ static void count_import(void *context, Symbol symbol) {
 /* The cost of a gradient with a thread for each shard; infinite if one thread would lose too much. */
 static double span(Splitter *splitter) {
     const Schedule *schedule = splitter->schedule;
-    double costs[1 + MOST_SHARDS] = {0}, longest = 0;
+    double costs[1 + MOST_SHARDS] = {}, longest = 0;
     double most_imports = MOST_OVERHEAD * splitter->cost / LINE_COST;
     memset(splitter->lines, 0, splitter->line_count * sizeof *splitter->lines);
     splitter->import_count = 0;

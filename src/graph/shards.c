@@ -8,9 +8,9 @@ typedef struct Line {
 
 /* What one shard leaves. It is a whole number of cache lines, so threads write to none in common. */
 typedef struct Partial {
-    _Alignas(sizeof(Line)) double log_density;
+    alignas(sizeof(Line)) double log_density;
     Check failure;
-    _Alignas(sizeof(Line)) Line adjoints[]; /* of its imports */
+    alignas(sizeof(Line)) Line adjoints[]; /* of its imports */
 } Partial;
 
 struct Shards {

@@ -38,7 +38,7 @@ static bool simplify_power(Algebra *algebra, Real base, Real exponent, Real *res
 }
 
 static bool simplify_square(Graph *graph, Real operand, Real *result) {
-    Real inner[OPERAND_LIMIT] = {0};
+    Real inner[OPERAND_LIMIT] = {};
     return match(&graph->algebra, operand, OP_SQRT, inner) && graph_range(graph, inner[0]).low >= 0 &&
            found(result, inner[0]);
 }

@@ -8,7 +8,7 @@ bool stage_is_wall(Algebra *algebra, const Site *site, Real log_prob) {
 }
 
 static bool add_site(Stage *stage, const Site *site, Value value, Error *error) {
-    Real log_prob = {0};
+    Real log_prob = {};
     if (!site_log_prob(graph_algebra(stage->graph), site, value, &log_prob, error))
         return false;
     if (!stage->wall && stage_is_wall(graph_algebra(stage->graph), site, log_prob))
@@ -59,7 +59,7 @@ static bool stage_slab_handle(Handler *self, const Site *site, Value *reply, Err
     (void)reply;
     Stage *stage = CONTAINER_OF(self, Stage, slab_handler);
     Slab *slab = &stage->slabs.slab;
-    Real log_prob = {0};
+    Real log_prob = {};
     if (!site_log_prob(&slab->algebra, site, site->value, &log_prob, error))
         return false;
     if (!isfinite(log_prob.number))

@@ -18,5 +18,5 @@ void word_table_grow(WordTable *table) {
 
 void word_table_free(WordTable *table) {
     free(table->entries);
-    *table = (WordTable){0};
+    *table = (WordTable){};
 }

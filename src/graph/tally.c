@@ -16,7 +16,7 @@ bool tally_is_due(const Tabulation *tabulation, const Scope *scope) {
 
 /* Numbers the entries' distinct values, and counts them. 0 if there are too many, or one is a symbol. */
 static size_t number_values(const Real *entries, size_t size, uint32_t *numbers) {
-    WordTable seen = {0};
+    WordTable seen = {};
     size_t entry = 0;
     for (; entry < size && !entries[entry].symbol && seen.count * LEAST_SHRINKING <= size; entry++) {
         uint64_t bits = 0;

@@ -7,7 +7,7 @@
 void tape_forwards(const Tape *tape, const Workspace *workspace) {
     double *values = workspace->values, *slopes = workspace->slopes + tape->first_slope;
     for (const uint32_t *code = tape->code, *end = tape->end_code; code < end;) {
-        double operands[OPERAND_LIMIT] = {0}, partials[OPERAND_LIMIT] = {0};
+        double operands[OPERAND_LIMIT] = {}, partials[OPERAND_LIMIT] = {};
 #define INSTRUCTION(NAME, formula, count)                                                                    \
     case OP_##NAME:                                                                                          \
         UNROLLED(index, count)                                                                               \

@@ -43,7 +43,7 @@ static bool add_value(Choices *choices, const Buffer spellings[2], Value value, 
     bool is_array = value.type == VALUE_ARRAY;
     if (!is_array && value.type != VALUE_RECORD)
         return add_scalar(choices, spellings, value, error);
-    Buffer inner[2] = {0};
+    Buffer inner[2] = {};
     bool added = true;
     for (size_t position = 0; added && position < (is_array ? array_length(value) : record_count(value));
          position++) {
@@ -81,7 +81,7 @@ static void tidy(Buffer *tidied, const char *name) {
 }
 
 bool choices_add(Choices *choices, const char *name, Value value, Error *error) {
-    Buffer spellings[2] = {0};
+    Buffer spellings[2] = {};
     buffer_append_string(&spellings[0], name);
     tidy(&spellings[1], name);
     bool added = add_value(choices, spellings, value, error);
@@ -110,7 +110,7 @@ void choices_move_texts(Choices *choices, Interner *texts) {
 }
 
 Phrase choices_tidy_name(const char *name) {
-    Buffer tidied = {0};
+    Buffer tidied = {};
     tidy(&tidied, name);
     return phrase_take(&tidied);
 }
@@ -126,7 +126,7 @@ Value choices_get(const Choices *choices, size_t entry) {
 void choices_free(Choices *choices) {
     interner_free(&choices->names);
     free(choices->entries.items);
-    *choices = (Choices){0};
+    *choices = (Choices){};
 }
 
 Lookup lookup_open(const Choices *choices, AddressBook *addresses) {
@@ -145,7 +145,7 @@ Value lookup_scalar(Lookup *lookup, const Address *address) {
     VECTOR_EXTEND(lookup->found, address->id + (size_t)1);
     uint32_t *found = &lookup->found.items[address->id];
     if (*found == UNKNOWN) {
-        Buffer text = {0};
+        Buffer text = {};
         address_format(&text, address);
         const Text *name = text_find(&choices->names, text.bytes, text.length);
         *found = name ? FIRST_ENTRY + name->id : ABSENT;
@@ -212,7 +212,7 @@ bool lookup_check_used(const Lookup *lookup, const char *option, Error *error) {
     error_hint(error,
                "name a choice as `prob prior` lists it; a family takes an array, or one element at a time");
     Suggestion suggestion = {.word = unused->name->bytes};
-    Buffer name = {0};
+    Buffer name = {};
     const AddressBook *book = lookup->addresses;
     for (size_t entry = 0; entry < book->capacity; entry++) {
         const Address *address = book->table[entry];

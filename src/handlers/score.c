@@ -28,7 +28,7 @@ static bool score_handle(Handler *self, const Site *site, Value *reply, Error *e
     if (!score->next->handle(score->next, site, reply, error))
         return false;
     Value value = reply->type ? *reply : site->value;
-    Real log_prob = {0};
+    Real log_prob = {};
     if (!site_log_prob(NULL, site, value, &log_prob, error))
         return false;
     *(site->kind == SITE_SAMPLE    ? &score->log_prior

@@ -18,9 +18,9 @@ void stop_free(Stop *stop) {
 
 Pause stop_evaluate(const Stop *stop, const Probe *probe, Value *value, Error *error) {
     Walker walker = walker_fork(&stop->walker);
-    SiteFigures figures = {0};
+    SiteFigures figures = {};
     if (stop->kind == STOP_START) /* so that the data is in scope */
-        walker_advance(&walker, &(Site){0}, &(Error){0});
+        walker_advance(&walker, &(Site){}, &(Error){});
     if (stop->kind == STOP_SITE) {
         figures = (SiteFigures){stop->site.value, value_real(stop->log_density)};
         walker_resume(&walker, value_retain(stop->reply));
@@ -82,7 +82,7 @@ bool stepper_choose(Stepper *stepper, const Site *site, Value *reply, Error *err
 static bool decide(Handler *self, const Site *site, Value *reply, Error *error) {
     const Decider *decider = CONTAINER_OF(self, Decider, handler);
     Stop *stop = decider->stop;
-    Real log_prob = {0};
+    Real log_prob = {};
     if (!stepper_choose(decider->stepper, site, reply, error))
         return false;
     /* A NaN is a figure to show, and not the end of the walk. */
@@ -163,7 +163,7 @@ bool stepper_redraw(Stepper *stepper, Error *error) {
 }
 
 static void capture_scalar(void *choices, const Address *address, Value scalar) {
-    Buffer name = {0};
+    Buffer name = {};
     Error already_there;
     address_format(&name, address);
     choices_add(choices, name.bytes, scalar, &already_there);

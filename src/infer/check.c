@@ -13,7 +13,7 @@ bool problem_check_start(const Problem *problem, uint64_t seed, Warnings *warnin
     session_open(&session, problem, NULL);
     Recorder recorder = recorder_open(&session.world, NULL);
     Walker origin;
-    Trace trace = {0};
+    Trace trace = {};
     Draw draw;
     RandomKey key = {.seed = seed, .draw = START_DRAW};
     bool sound = trace_origin(&session, &origin, error) &&

@@ -291,7 +291,7 @@ static void spoil_hierarchies(const Survey *survey) {
 }
 
 void conditionals_choose(Network *network) {
-    Conditionals found = {0};
+    Conditionals found = {};
     Survey survey = survey_network(network, &found, false);
     spoil_hierarchies(&survey);
     follow_rows(&survey);

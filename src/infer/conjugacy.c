@@ -8,8 +8,8 @@ static Belief read_prior(const Variable *variable, Arena *arena) {
     ConjugatePrior prior = conjugate_prior(variable->distribution.distribution);
     if (!prior.family || value_holds_symbol(variable->distribution) ||
         (variable->event.rank && array_is_keyed(variable->value)))
-        return (Belief){0};
-    return belief_from_prior(&prior, &(Signals){0},
+        return (Belief){};
+    return belief_from_prior(&prior, &(Signals){},
                              variable->event.rank ? ARENA_NEW(arena, double, variable->event.rows) : NULL);
 }
 

@@ -69,7 +69,7 @@ static bool add_path(Enumeration *enumeration, Trace *trace, Error *error) {
 static bool walk_all(Enumeration *enumeration, size_t work_limit, Error *error) {
     Odometer odometer = {.chooser = {.choose = odometer_choose}, .run_limit = (double)work_limit};
     Walker origin;
-    Trace trace = {0};
+    Trace trace = {};
     bool sound = trace_origin(&enumeration->session, &origin, error);
     size_t work = 0;
     for (bool more = sound; more; more = sound && odometer_advance(&odometer)) {
@@ -106,9 +106,9 @@ static Value path_value(const Enumeration *enumeration, const Path *path, size_t
 }
 
 static ClosedForm tabulate_quantity(const Enumeration *enumeration, size_t quantity, Arena *arena) {
-    Interner seen = {0};
-    VECTOR(Value) outcomes = {0};
-    VECTOR(double) probabilities = {0};
+    Interner seen = {};
+    VECTOR(Value) outcomes = {};
+    VECTOR(double) probabilities = {};
     for (size_t index = 0; index < enumeration->paths.count; index++) {
         const Path *path = &enumeration->paths.items[index];
         Value value = path_value(enumeration, path, quantity);
@@ -210,7 +210,7 @@ static void picker_free(Chain *self) {
 Chain *enumeration_chain(const Sampler *sampler, size_t index, Cursor *checkpoint, Error *error) {
     const Enumeration *enumeration = sampler->enumeration;
     Picker *picker = NEW(Picker, 1);
-    *picker = (Picker){.chain = index ? (Chain){0} : enumeration->counts,
+    *picker = (Picker){.chain = index ? (Chain){} : enumeration->counts,
                        .enumeration = enumeration,
                        .key = {.seed = sampler->settings.seed, .chain = index},
                        .values = NEW(Value, enumeration->recorder.quantities.count)};

@@ -8,7 +8,7 @@
 enum { FEWEST_TRIALS = 1000, MOST_TRIALS = 50000, TRIAL_GATES = 2000000 };
 
 static const char *name_of(Findings *findings, const Variable *variable, size_t element) {
-    Buffer name = {0};
+    Buffer name = {};
     address_format(&name, variable->address);
     if (variable->event.rank) {
         bool has_keys = variable->address->type;
@@ -71,7 +71,7 @@ static double conjugate_evidence(State *state) {
             continue;
         const Distribution *posterior = state->staged->posteriors[index].distribution;
         Real *inputs = state->signals.values + variable->first_input;
-        Random random = random_stream((RandomKey){0});
+        Random random = random_stream((RandomKey){});
         Value typical = NO_VALUE;
         Error unused;
         distribution_sample(posterior, &random, &typical, &unused);
@@ -106,7 +106,7 @@ static Range range_of_choice(const Variable *variable) {
 /* Whether the choices' supports alone keep every parameter valid. */
 static bool is_always_valid(const Staged *staged) {
     const Circuit *circuit = &staged->network->circuit;
-    GateRanges ranges = {0};
+    GateRanges ranges = {};
     for (size_t index = 0; index < staged->network->variables.count; index++) {
         const Variable *variable = &staged->network->variables.items[index];
         if (variable->value.type == VALUE_SYMBOL && !variable->outcomes.labelled &&
@@ -131,13 +131,13 @@ static size_t count_trials(const Staged *staged) {
 
 /* A later choice that can make a parameter invalid cuts a piece out of the closed form. */
 static bool try_draws(const Sampler *sampler, State *state, const double *tables, Error *error) {
-    Chain counts = {0};
+    Chain counts = {};
     Judge judge;
     judge_open(&judge, sampler->problem, &counts);
     judge.counts = true;
     bool sound = true, valid = true;
     size_t trials = count_trials(state->staged);
-    for (RandomKey key = {0}; sound && valid && key.draw < trials; key.draw++)
+    for (RandomKey key = {}; sound && valid && key.draw < trials; key.draw++)
         sound = state_complete(state, tables, key, &judge, &valid, error);
     judge_close(&judge);
     if (!sound || valid)

@@ -41,7 +41,7 @@ static const Wording REWRITTEN[REWRITE_COUNT] = {
 
 __attribute__((format(printf, 5, 6))) static void
 remark(Explanation *explanation, Span span, const char *kind, size_t count, const char *format, ...) {
-    char text[sizeof(Error){0}.message * 2];
+    char text[sizeof(Error){}.message * 2];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
@@ -55,7 +55,7 @@ static const char *plural(size_t count) {
 
 static void describe_sites(Explanation *explanation, const Node *node, SiteKind kind,
                            const Headcount *count) {
-    Buffer text = {0};
+    Buffer text = {};
     if (count->fewest != count->most)
         buffer_format(&text, "%zu to ", count->fewest);
     buffer_format(&text, "%zu ", count->most);
@@ -96,7 +96,7 @@ static void describe_fate(Explanation *explanation, Span span, const Fate *fate)
         total += fate->treated[treatment];
     for (size_t treatment = 0; treatment < TREATMENTS; treatment++) {
         size_t count = fate->treated[treatment];
-        Buffer text = {0};
+        Buffer text = {};
         if (count < total)
             buffer_format(&text, "%zu of them ", count);
         buffer_append_string(&text, TREATED[treatment].text);
@@ -146,7 +146,7 @@ static bool share_a_line(Span first, Span second) {
 /* A line has many sites, one for each operation, so their rows are added up. */
 static void describe_rewrites(Explanation *explanation, const Ledger *ledger, const Program *program,
                               Rewrite rewrite) {
-    VECTOR(Remark) lines = {0};
+    VECTOR(Remark) lines = {};
     for (size_t site = 0; site < ledger->count && site < program->nodes.count; site++) {
         Span span = program->nodes.items[site]->span;
         size_t rows = ledger->items[site].rows[rewrite], line = lines.count;
@@ -202,7 +202,7 @@ bool problem_explain(const Problem *problem, Settings settings, Explanation *exp
     sampler_free(sampler);
     if (settings.method == METHOD_AUTO)
         return model_goes_on(&problem->model, error);
-    Warnings repeated = {0};
+    Warnings repeated = {};
     settings.method = METHOD_AUTO;
     sampler = sampler_plan(problem, settings, &repeated, error);
     bool planned = sampler;

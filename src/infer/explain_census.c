@@ -41,7 +41,7 @@ static bool count_site(Handler *self, const Site *site, Value *reply, Error *err
 
 static void close_run(Counter *counter, size_t statements, bool finished) {
     Census *census = counter->census;
-    size_t totals[SITE_KINDS] = {0};
+    size_t totals[SITE_KINDS] = {};
     for (size_t index = 0; index < statements * SITE_KINDS; index++) {
         Headcount *count = &census->counts[index];
         totals[index % SITE_KINDS] += count->now;

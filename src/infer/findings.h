@@ -30,7 +30,7 @@ typedef struct Findings {
 static inline void findings_free(Findings *findings) {
     free(findings->closed_forms.items);
     arena_free(&findings->arena);
-    *findings = (Findings){0};
+    *findings = (Findings){};
 }
 
 /* What a chain has found by running; the members mean what they do in Findings. It starts zeroed, and owns

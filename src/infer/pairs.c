@@ -37,7 +37,7 @@ ConjugatePrior conjugate_prior(const Distribution *distribution) {
                                 .power = -2};
     if (is_kind(prior, "Dirichlet"))
         return (ConjugatePrior){CONJUGATE_DIRICHLET, .alphas = distribution_argument(prior, "alpha")};
-    return (ConjugatePrior){0};
+    return (ConjugatePrior){};
 }
 
 Belief belief_from_prior(const ConjugatePrior *prior, const Signals *signals, double *alphas) {

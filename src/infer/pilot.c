@@ -88,7 +88,7 @@ static Plan *plan_likelihood(Sampler *sampler, Pilot *pilot, const Pull *pulls, 
         outputs[2 * index] = pilot->candidates[index].location;
         outputs[2 * index + 1] = pilot->candidates[index].scale;
     }
-    Elimination elimination = {0};
+    Elimination elimination = {};
     Graph *graph = recording_take_graph(recording, outputs, 2 * pilot->count, SIZE_MAX, &elimination, error);
     pilot->first_output = elimination.output_count;
     elimination_free(&elimination);
@@ -230,7 +230,7 @@ static Pull as_written(const Candidate *candidate) {
 
 /* A recurrence shares one precision, and is pulled towards where the pilot found it. */
 static void pull_site(const Pilot *pilot, size_t first, size_t end, Pull *pulls) {
-    Reading total = {0};
+    Reading total = {};
     bool has_data = false;
     for (size_t index = first; index < end; index++) {
         total.probes += pilot->readings[index].probes;

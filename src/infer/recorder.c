@@ -20,7 +20,7 @@ static void record_scalar(void *context, const Address *address, Value scalar) {
     VECTOR_EXTEND(recorder->positions, address->id + (size_t)1);
     uint32_t *position = &recorder->positions.items[address->id];
     if (!*position) {
-        Buffer name = {0};
+        Buffer name = {};
         address_format(&name, address);
         if (name.length > QUANTITY_NAME_LIMIT)
             recorder->too_long = address;

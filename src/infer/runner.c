@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stdckdint.h>
 #include <time.h>
 
 /* Timers decide only when draws are handed over, never what they are. */
@@ -54,7 +55,7 @@ static bool should_stop(const Task *task) {
 }
 
 static void deliver(Task *task, bool with_checkpoint) {
-    Buffer checkpoint = {0};
+    Buffer checkpoint = {};
     Delivery delivery = {
         .chain = task->index, .band = task->band, .known_quantities = task->tally.quantities};
     if (with_checkpoint && task->steps) {
@@ -85,7 +86,7 @@ static void tick(Task *task, double now) {
 }
 
 static bool keep_draw(Task *task, Error *error) {
-    Draw draw = {0};
+    Draw draw = {};
     if (!task->chain->draw(task->chain, &draw, error))
         return false;
     while (!band_add(task->band, &draw)) {
@@ -137,7 +138,7 @@ static bool run_chain(Task *task, Bookmark bookmark, Ending *ending) {
 
 static void take_chain(const Share *share, size_t index, Band *band) {
     const Runner *runner = share->runner;
-    Bookmark bookmark = runner->bookmarks ? runner->bookmarks[index] : (Bookmark){0};
+    Bookmark bookmark = runner->bookmarks ? runner->bookmarks[index] : (Bookmark){};
     size_t length = runner->lengths ? runner->lengths[index] : runner->settings.draws;
     Task task = {runner,
                  share->overseer,
@@ -163,7 +164,7 @@ static void take_chain(const Share *share, size_t index, Band *band) {
 
 static void *work(void *context) {
     Share *share = context;
-    Band band = {0};
+    Band band = {};
     for (size_t index = atomic_fetch_add(&share->next_chain, share->stride);
          index < share->runner->settings.chains; index = atomic_fetch_add(&share->next_chain, share->stride))
         take_chain(share, index, &band);
@@ -243,7 +244,7 @@ static void team_conclude(Overseer *self, const Ending *ending) {
 
 bool runner_run(const Runner *runner, Outcome *outcome, Error *error) {
     const Settings *settings = &runner->settings;
-    *outcome = (Outcome){0};
+    *outcome = (Outcome){};
     Team team = {
         .overseer = {team_deliver, team_count, team_conclude, &team.chain_limit},
         .runner = runner,
@@ -254,8 +255,8 @@ bool runner_run(const Runner *runner, Outcome *outcome, Error *error) {
         .outcome = outcome,
         .error = error,
     };
-    if (__builtin_mul_overflow(settings->draws, settings->thin, &team.steps) ||
-        __builtin_add_overflow(team.steps, settings->warmup, &team.steps)) {
+    if (ckd_mul(&team.steps, settings->draws, settings->thin) ||
+        ckd_add(&team.steps, team.steps, settings->warmup)) {
         error_set(error, NO_SPAN, "the draws, thinning and warm-up come to more steps than can be counted");
         outcome->failed_at_once = true;
         return error_mark(error, ERROR_USAGE);

@@ -56,7 +56,7 @@ static const MethodEntry METHODS[] = {
 const char *pass_name(size_t index) {
     static const char *const NAMES[] = {"merge-rows", "collapse-affine", "sufficient-statistics", "recentre",
                                         "draw-forward"};
-    _Static_assert((1 << COUNT_OF(NAMES)) - 1 == PASS_ALL, "a name for each pass");
+    static_assert((1 << COUNT_OF(NAMES)) - 1 == PASS_ALL, "a name for each pass");
     return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
 }
 

@@ -3,7 +3,7 @@
 typedef VECTOR(Real) Outputs;
 
 static Outputs recorded_symbols(const Recording *recording) {
-    Outputs outputs = {0};
+    Outputs outputs = {};
     for (size_t index = 0; index < recording->recorded.values.count; index++)
         if (recording->recorded.values.items[index].type == VALUE_SYMBOL)
             VECTOR_PUSH(outputs, value_to_real(recording->recorded.values.items[index]));

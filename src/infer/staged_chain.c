@@ -44,7 +44,7 @@ static bool transition(StagedChain *chain, Error *error) {
 static bool move_block(StagedChain *chain, Error *error) {
     bool repeats = chain->stance.judge.counts && chain->staged->conditionals.choices.count &&
                    chain->staged->dimension <= SMALL_BLOCK;
-    chain->earlier = (NutsTransition){0};
+    chain->earlier = (NutsTransition){};
     for (size_t made = 1; repeats && made < SMALL_BLOCK_TRANSITIONS; made++) {
         if (!transition(chain, error))
             return false;
@@ -129,7 +129,7 @@ static DrawStatistics statistics_of(const StagedChain *chain) {
         return chain->staged->stepped.count
                    ? (DrawStatistics){.log_density = state_log_density(&chain->stance.state),
                                       .acceptance = chain->sweeper.acceptance}
-                   : (DrawStatistics){0};
+                   : (DrawStatistics){};
     NutsTransition last = nuts_transition(chain->nuts);
     return (DrawStatistics){.log_density = last.log_density,
                             .acceptance = last.acceptance,

@@ -9,7 +9,7 @@
 enum { MOST_STARTS = 20 };
 
 void stance_open(Stance *stance, const Problem *problem, const Staged *staged, Chain *chain) {
-    PlanFacts facts = staged->plan ? plan_facts(staged->plan) : (PlanFacts){0};
+    PlanFacts facts = staged->plan ? plan_facts(staged->plan) : (PlanFacts){};
     for (size_t index = 0; !staged->plan && index < staged->network->variables.count; index++)
         if (staged->network->variables.items[index].treatment == TREAT_BY_STEPS)
             facts.input_count += staged->network->variables.items[index].input_count;

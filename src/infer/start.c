@@ -132,7 +132,7 @@ static void swap_traces(Trace *first, Trace *second) {
 /* A wide search may need only one choice far out, but throws the others as far, where a chain would stick.
    So each is drawn again in the plain way, and kept if the run is then more likely. */
 static void draw_in(Trace *trace, Session *session, const Walker *origin, RandomKey key) {
-    Trace trial = {0};
+    Trace trial = {};
     Error ignored;
     size_t sites = 0;
     for (size_t turn = 0; turn < DRAWING_IN_PASSES * trace->choices.count && sites < SITE_BUDGET; turn++) {
@@ -150,9 +150,9 @@ static void draw_in(Trace *trace, Session *session, const Walker *origin, Random
 }
 
 bool start_search(Trace *trace, Session *session, const Walker *origin, RandomKey key, Error *error) {
-    Trace best = {0};
+    Trace best = {};
     double least = INFINITY;
-    Error obstacle = {0};
+    Error obstacle = {};
     size_t attempt = 0;
     bool found = false;
     for (size_t sites = 0;

@@ -210,7 +210,7 @@ bool state_complete(State *state, const double *tables, RandomKey key, Judge *ju
     if (!*valid)
         return true;
     state->completed = true;
-    Progress progress = {0};
+    Progress progress = {};
     const Term *failed = NULL;
     for (size_t index = 0; !failed && index < staged->later.count; index++) {
         const Variable *variable = &staged->network->variables.items[staged->later.items[index]];

@@ -31,7 +31,7 @@ void trace_clear(Trace *trace) {
 void trace_free(Trace *trace) {
     trace_clear(trace);
     free(trace->choices.items);
-    *trace = (Trace){0};
+    *trace = (Trace){};
 }
 
 double trace_log_likelihood_from(const Trace *trace, size_t first) {
@@ -57,7 +57,7 @@ static void describe_violation(const Tracer *tracer, const Site *site, Value val
         error_set(error, span, "`%s` is %s", address_brief(site->address).text, value_brief(value).text);
         return;
     }
-    Buffer text = {0};
+    Buffer text = {};
     distribution_format(&text, site->distribution);
     Phrase distribution = phrase_take(&text);
     Phrase support;

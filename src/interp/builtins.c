@@ -3,10 +3,12 @@
 #include <math.h>
 
 #define FUNCTION(word, arguments, text, least, greatest, ...)                                                \
-    {                                                                                                        \
-        .name = word, .signature = word "(" arguments ")", .meaning = text, .fewest = least,                 \
-        .most = greatest, .function = __VA_ARGS__                                                            \
-    }
+    {.name = word,                                                                                           \
+     .signature = word "(" arguments ")",                                                                    \
+     .meaning = text,                                                                                        \
+     .fewest = least,                                                                                        \
+     .most = greatest,                                                                                       \
+     .function = __VA_ARGS__}
 #define SCALAR(word, operation, text) FUNCTION(word, "x", text, 1, 1, builtin_scalar, .code = (operation))
 #define CUMULATIVE(word, argument, which, text)                                                              \
     FUNCTION(word, "D, " argument, text, 2, 2, builtin_of_distribution, .code = (which))

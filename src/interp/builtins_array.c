@@ -94,8 +94,8 @@ bool builtin_levels(const Invocation *call, Value *result, Error *error) {
         return false;
     if (has_symbols)
         return error_unstageable(error, "the levels depend on a random choice");
-    Interner seen = {0};
-    Scalars distinct = {0};
+    Interner seen = {};
+    Scalars distinct = {};
     for (size_t position = 0; position < array_length(array); position++) {
         Value level = array_item(array, position);
         if (!value_to_key(array_item(array, position), &level))

@@ -4,7 +4,7 @@
 static bool apply_once(const Invocation *call, Value distribution, Value argument, Value *result,
                        Error *error) {
     Algebra *algebra = call->world->algebra;
-    Real density = {0};
+    Real density = {};
     if (call->builtin->code != DENSITY_FUNCTION) {
         if (!distribution_cumulative(algebra, distribution.distribution, (Cumulative)call->builtin->code,
                                      argument, result, error))

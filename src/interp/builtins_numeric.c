@@ -97,7 +97,7 @@ bool builtin_log_sum_exp(const Invocation *call, Value *result, Error *error) {
 bool builtin_extreme(const Invocation *call, Value *result, Error *error) {
     if (call->count == 2)
         return builtin_scalar(call, result, error);
-    Scalars scalars = {0};
+    Scalars scalars = {};
     scalars_append(&scalars, call->arguments[0]);
     bool found = scalars.count ? value_expect_number(call->world, scalars.items[0], error)
                                : fail_too_few(call, 1, error);
@@ -153,13 +153,13 @@ static bool give_truth(const Invocation *call, Real truth, Value *result) {
 }
 
 bool builtin_all(const Invocation *call, Value *result, Error *error) {
-    Real truth = {0};
+    Real truth = {};
     return value_all_true(call->world, call->arguments[0], &truth, error) && give_truth(call, truth, result);
 }
 
 bool builtin_any(const Invocation *call, Value *result, Error *error) {
     Value negated = NO_VALUE;
-    Real none = {0};
+    Real none = {};
     bool read = operator_apply(call->world, OPERATOR_NOT, call->arguments, &negated, error) &&
                 value_all_true(call->world, negated, &none, error);
     value_release(negated);

@@ -6,7 +6,7 @@ static const char *function_name(const Function *function) {
 }
 
 static bool hint_parameters(const Function *function, Error *error) {
-    Buffer text = {0};
+    Buffer text = {};
     for (uint32_t index = 0; index < function->parameter_count; index++)
         buffer_format(&text, "%s%s", index ? ", " : "", function->parameter_names[index]->bytes);
     return error_hint(error, "it is defined as `%s(%s)`", function_name(function), phrase_take(&text).text);

@@ -1,6 +1,8 @@
 /* Reading values as numbers, truths and counts. */
 #include "interp/operators.h"
 
+#include <stdckdint.h>
+
 bool hint_at_stray_text(const World *world, Value value, Error *error) {
     while (value.type == VALUE_ARRAY && array_length(value))
         value = array_item(value, 0);
@@ -78,7 +80,7 @@ void scalars_append(Scalars *scalars, Value value) {
 bool value_flatten(const World *world, Value value, Reals *reals, Error *error) {
     if (value_to_reals(value, 1, reals))
         return true;
-    Scalars scalars = {0};
+    Scalars scalars = {};
     scalars_append(&scalars, value);
     *reals = (Reals){.items = NEW(Real, scalars.count),
                      .rows = scalars.count,
@@ -117,7 +119,7 @@ bool value_all_true(const World *world, Value value, Real *truth, Error *error) 
         return value_to_truth(world, value, truth, error);
     *truth = real_number(1);
     for (size_t position = 0; position < array_length(value); position++) {
-        Real item = {0};
+        Real item = {};
         if (!value_all_true(world, array_item(value, position), &item, error))
             return false;
         *truth = REAL(world->algebra, AND, *truth, item);
@@ -128,7 +130,7 @@ bool value_all_true(const World *world, Value value, Real *truth, Error *error) 
 /* False as soon as a scalar is not a known whole number. */
 static bool add_integers(Value value, int64_t *total, bool *overflowed) {
     if (value.type != VALUE_ARRAY) {
-        *overflowed |= __builtin_add_overflow(*total, value.integer, total);
+        *overflowed |= ckd_add(total, *total, value.integer);
         return value.type == VALUE_INTEGER || value.type == VALUE_BOOLEAN;
     }
     for (size_t position = 0; position < array_length(value); position++)

@@ -67,7 +67,7 @@ static bool decide(Walker *walker, Task *task, Error *error) {
         task->state = BRANCH_COMBINE;
         return walker_schedule(walker, node->children[1], error);
     }
-    Real truth = {0};
+    Real truth = {};
     if (!pop_truth(walker, task, node->children[0], &truth, error))
         return false;
     task->state = truth.symbol || truth.number != 0 ? BRANCH_THEN : BRANCH_ELSE;
@@ -228,7 +228,7 @@ static bool next_iteration(Walker *walker, Task *task, Error *error) {
 
 static bool test_iteration(Walker *walker, Task *task, Error *error) {
     const Node *node = task->node;
-    Real truth = {0};
+    Real truth = {};
     if (!pop_truth(walker, task, loop_test(node), &truth, error))
         return false;
     if (truth.symbol)

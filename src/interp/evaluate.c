@@ -209,7 +209,7 @@ static inline __attribute__((always_inline)) bool evaluate_settled(Walker *walke
 /* Operators are most of what a run evaluates, and their operands need none of evaluate_operand's cases. */
 static __attribute__((noinline)) bool evaluate_operator(Walker *walker, const Node *node, Value *value,
                                                         Error *error) {
-    Value operands[2] = {0};
+    Value operands[2] = {};
     bool applied = evaluate_settled(walker, node->children[0], &operands[0], error) &&
                    (node->count == 1 || evaluate_settled(walker, node->children[1], &operands[1], error)) &&
                    apply_operator(walker, node, operands, value, error);

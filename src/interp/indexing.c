@@ -17,10 +17,10 @@ bool index_is_mask(Value index) {
 }
 
 bool mask_to_keys(const World *world, Value mask, Value *keys, Error *error) {
-    VECTOR(Value) kept = {0};
+    VECTOR(Value) kept = {};
     bool read = true;
     for (size_t position = 0; read && position < array_length(mask); position++) {
-        Real truth = {0};
+        Real truth = {};
         read = value_to_truth(world, array_item(mask, position), &truth, error) &&
                (!truth.symbol ||
                 error_unstageable(error, "the length of this array depends on a random choice"));
@@ -54,7 +54,7 @@ static bool fail_absent(const Indexing *indexing, Value base, Value index, Value
     Error *error = indexing->error;
     const char *name = base_name(indexing->node);
     Value array = base.type == VALUE_FAMILY ? family_to_array(base) : value_retain(base);
-    Buffer source = {0};
+    Buffer source = {};
     if (index.cell)
         buffer_format(&source, "; the index is %s",
                       dataset_describe_cell(indexing->walker->world->dataset, index.cell).text);
@@ -291,7 +291,7 @@ bool value_field(const World *world, Value base, const Text *name, Value *result
     if (result->type)
         return !world->slabs || slabs_read_field(world, result, error);
     Suggestion suggestion = {.word = name->bytes};
-    Buffer names = {0};
+    Buffer names = {};
     for (size_t field = 0; field < record_count(base); field++) {
         suggestion_offer(&suggestion, base.record->names[field]->bytes);
         buffer_format(&names, "%s%s", field ? ", " : "", base.record->names[field]->bytes);

@@ -159,7 +159,7 @@ static bool mentions(const Program *program, NodeKind kind, const Text *name) {
 }
 
 bool probe_parse(Probe *probe, const Program *model, Interner *interner, Source source, Error *error) {
-    Names names = {0};
+    Names names = {};
     add_name(&names, text_intern_string(interner, VALUE_NAME));
     add_name(&names, text_intern_string(interner, DENSITY_NAME));
     program_names(model, &names);
@@ -185,7 +185,7 @@ bool probe_parse(Probe *probe, const Program *model, Interner *interner, Source 
 void probe_free(Probe *probe) {
     program_free(&probe->program);
     free(probe->used.items);
-    *probe = (Probe){0};
+    *probe = (Probe){};
 }
 
 static Value find_outer(const Walker *paused, const Text *name, SiteFigures figures) {

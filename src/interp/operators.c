@@ -1,5 +1,7 @@
 #include "interp/slabs.h"
 
+#include <stdckdint.h>
+
 static bool check_ranks(Value left, Value right, Error *error) {
     if (!array_check_pairing(left, right, error))
         return false;
@@ -90,15 +92,14 @@ static bool is_known_integer(Value value) {
 
 static bool power_overflows(int64_t base, int64_t exponent, int64_t *power) {
     for (*power = 1; exponent; exponent /= 2)
-        if ((exponent % 2 && __builtin_mul_overflow(*power, base, power)) ||
-            (exponent > 1 && __builtin_mul_overflow(base, base, &base)))
+        if ((exponent % 2 && ckd_mul(power, *power, base)) || (exponent > 1 && ckd_mul(&base, base, base)))
             return true;
     return false;
 }
 
 static bool quotient_overflows(Operator operation, int64_t left, int64_t right, int64_t *result) {
     if (right == -1)
-        return __builtin_mul_overflow(left, operation == OPERATOR_MODULO ? 0 : -1, result);
+        return ckd_mul(result, left, operation == OPERATOR_MODULO ? 0 : -1);
     bool rounds_down = left % right != 0 && (left < 0) != (right < 0);
     *result =
         operation == OPERATOR_MODULO ? left % right + (rounds_down ? right : 0) : left / right - rounds_down;
@@ -110,13 +111,13 @@ static bool integer_arithmetic(Operator operation, int64_t left, int64_t right, 
     bool overflows = false;
     switch (operation) {
     case OPERATOR_ADD:
-        overflows = __builtin_add_overflow(left, right, &whole);
+        overflows = ckd_add(&whole, left, right);
         break;
     case OPERATOR_SUBTRACT:
-        overflows = __builtin_sub_overflow(left, right, &whole);
+        overflows = ckd_sub(&whole, left, right);
         break;
     case OPERATOR_MULTIPLY:
-        overflows = __builtin_mul_overflow(left, right, &whole);
+        overflows = ckd_mul(&whole, left, right);
         break;
     case OPERATOR_POWER:
         overflows = power_overflows(left, right, &whole);
@@ -185,8 +186,8 @@ static bool comparison(const Elementwise *self, const Value *scalars, Value *res
     bool reversed = operation == OPERATOR_GREATER || operation == OPERATOR_GREATER_EQUAL;
     Value left = scalars[reversed];
     Value right = scalars[!reversed];
-    Real first = {0};
-    Real second = {0};
+    Real first = {};
+    Real second = {};
     if ((left.type == VALUE_TEXT && right.type == VALUE_TEXT) ||
         (is_known_integer(left) && is_known_integer(right))) {
         first = real_number(value_compare(left, right));
@@ -204,7 +205,7 @@ static bool comparison(const Elementwise *self, const Value *scalars, Value *res
         error_hint(error, "numbers compare with numbers and text with text; `equal(a, b)` takes any values");
         return hint_at_stray_text(self->world, left.type == VALUE_TEXT ? left : right, error);
     }
-    Real truth = {0};
+    Real truth = {};
     if (operation == OPERATOR_LESS || operation == OPERATOR_GREATER)
         truth = real_less(algebra, first, second);
     else if (operation == OPERATOR_LESS_EQUAL || operation == OPERATOR_GREATER_EQUAL)
@@ -218,7 +219,7 @@ static bool comparison(const Elementwise *self, const Value *scalars, Value *res
 }
 
 static bool logic(const Elementwise *self, const Value *scalars, Value *result, Error *error) {
-    Real truths[OPERAND_LIMIT] = {0};
+    Real truths[OPERAND_LIMIT] = {};
     for (size_t index = 0; index < self->count; index++)
         if (!value_to_truth(self->world, scalars[index], &truths[index], error))
             return false;

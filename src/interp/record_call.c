@@ -96,7 +96,7 @@ static bool record_draw(Handler *self, const Site *site, Value *reply, Error *er
         return refuse_effect(self, site, reply, error);
     Event event = distribution_event(site->distribution);
     Outcomes outcomes =
-        event.discrete && !event.rank ? distribution_outcomes(site->distribution) : (Outcomes){0};
+        event.discrete && !event.rank ? distribution_outcomes(site->distribution) : (Outcomes){};
     if (event.rank || event.improper || outcomes.labelled) {
         error_set(error, NO_SPAN, "a `draw:` samples only single numbers, from proper distributions");
         return error_hint(error, "sample each element on its own, and without labels");

@@ -34,7 +34,7 @@ static const Address *call_scope(AddressBook *book, const Frame *caller) {
 /* Most calls never reach a site, so scopes are filled in late. They are caches: shared frames may be written.
  */
 static void fill_scopes(AddressBook *book, Frame *innermost) {
-    VECTOR(Frame *) pending = {0};
+    VECTOR(Frame *) pending = {};
     for (Frame *frame = innermost; frame->depth && !frame->scope; frame = frame_of(*frame_caller(frame)))
         VECTOR_PUSH(pending, frame);
     while (pending.count) {

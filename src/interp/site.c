@@ -61,7 +61,7 @@ static void survey(Value value, bool discrete, Contents *contents) {
 
 static bool fail_impossible(const Walker *walker, const Address *address, Value datum, Value distribution,
                             uint32_t cell, const char *support, Error *error) {
-    Buffer text = {0};
+    Buffer text = {};
     distribution_format(&text, distribution.distribution);
     Phrase name = cell ? dataset_describe_cell(walker->world->dataset, cell) : address_brief(address);
     buffer_truncate(&text, strcspn(buffer_string(&text), "("));
@@ -74,7 +74,7 @@ static bool fail_impossible(const Walker *walker, const Address *address, Value 
 /* Sets `*imputed` if the datum is missing. */
 static bool check_datum(Walker *walker, const Node *node, const Address *address, Value datum,
                         Value distribution, bool *imputed, Error *error) {
-    Contents contents = {0};
+    Contents contents = {};
     survey(datum, datum.flags && distribution_event(distribution.distribution).discrete, &contents);
     *imputed = contents.missing;
     if (contents.missing && contents.missing < contents.scalars) {

@@ -85,7 +85,7 @@ static Value stack_scalars(Slabs *slabs, Value *rows) {
 }
 
 bool slabs_stack(const World *world, Value *rows, Value *stacked, Error *error) {
-    _Static_assert(sizeof(Value) <= sizeof(Real), "a slab's buffer has room for values");
+    static_assert(sizeof(Value) <= sizeof(Real), "a slab's buffer has room for values");
     Slab *slab = &world->slabs->slab;
     Value first = rows[0];
     size_t alike = 0;

@@ -219,7 +219,7 @@ bool step_weight(Walker *walker, Task *task, Error *error) {
         return walker_schedule(walker, node->children[0], error);
     Value *operand = task_values(walker, task);
     Value weight = NO_VALUE;
-    Real truth = {0};
+    Real truth = {};
     walker_mark_site(walker, node);
     if (!cells_consume(walker, operand, error) ||
         !(node->kind == NODE_FACTOR ? value_total(walker->world, *operand, &weight, error)

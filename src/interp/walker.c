@@ -44,7 +44,7 @@ void walker_free(Walker *walker) {
     value_release(walker->replaced_cells);
     value_release(walker->result);
     value_release(walker->last_frame);
-    *walker = (Walker){0};
+    *walker = (Walker){};
 }
 
 bool model_goes_on(const Model *model, Error *error) {
@@ -124,7 +124,7 @@ static bool step_declaration(Walker *walker, const Declaration *declaration) {
 }
 
 static bool require(Walker *walker, const Node *node, Value *operands, Error *error) {
-    Real truth = {0};
+    Real truth = {};
     if (!cells_consume(walker, &operands[0], error) ||
         !value_all_true(walker->world, operands[0], &truth, error))
         return false;

@@ -30,7 +30,7 @@ typedef struct Offer {
 /* The items keep the order in which they are added. */
 static void add(Offer *offer, const char *label, ItemKind kind, const char *detail) {
     Page page = offer->page;
-    offer->page.text = (Buffer){0};
+    offer->page.text = (Buffer){};
     if (text_intern_string(&offer->seen, label)->id == json_array_size(offer->items))
         json_array_append_new(offer->items,
                               json_pack("{sosisososo*}", "label", lsp_text(label), "kind", kind, "detail",
@@ -48,7 +48,7 @@ static void add_modules(Offer *offer) {
 }
 
 static void add_label(Offer *offer, const Surroundings *around, const char *name, const char *detail) {
-    Buffer label = {0};
+    Buffer label = {};
     buffer_format(&label, "%s:", name);
     if (!surroundings_have_label(around, name))
         add(offer, label.bytes, ITEM_FIELD, detail);
@@ -86,7 +86,7 @@ static void add_names(Offer *offer, const Definitions *visible, bool wants_distr
             (offer->is_cut &&
              strncasecmp(definition->name->bytes, span_bytes(typed), typed.end - typed.start) != 0))
             continue;
-        Buffer detail = {0};
+        Buffer detail = {};
         describe_definition(&detail, definition);
         if (definition->function)
             page_comment(&offer->page, definition->span);

@@ -76,7 +76,7 @@ static size_t depth_of_names(size_t list_depth, size_t depth, TokenKind first, T
 
 Surroundings surroundings_at(const Source *source, uint32_t offset) {
     Surroundings around = {.previous = {TOKEN_NEWLINE, {.source = source}}};
-    VECTOR(Token) open = {0};     /* each bracket's callee, if it has one */
+    VECTOR(Token) open = {};      /* each bracket's callee, if it has one */
     size_t list_depth = SIZE_MAX; /* the brackets that are open around a list of new names */
     TokenKind earlier = TOKEN_END;
     Lexer lexer = {source, 0};
@@ -89,7 +89,7 @@ Surroundings surroundings_at(const Source *source, uint32_t offset) {
         bool calls = token.kind == TOKEN_OPEN_ROUND && around.previous.kind == TOKEN_NAME &&
                      earlier != TOKEN_FN && earlier != TOKEN_DOT;
         if (opens(token.kind))
-            VECTOR_PUSH(open, calls ? around.previous : (Token){0});
+            VECTOR_PUSH(open, calls ? around.previous : (Token){});
         else if (closes(token.kind) && open.count)
             open.count--;
         else if (starts_statement(around.previous, token, lexer))
@@ -116,7 +116,7 @@ Surroundings surroundings_at(const Source *source, uint32_t offset) {
 typedef VECTOR(Span) Arms;
 
 static Arms arms_passed(const Program *program, const Source *source, uint32_t offset) {
-    Arms arms = {0};
+    Arms arms = {};
     for (size_t id = 0; id < program->nodes.count; id++) {
         const Node *node = program->nodes.items[id];
         if (node->kind == NODE_IF && node->count == 3 && node->span.source == source &&
@@ -140,7 +140,7 @@ Definitions definitions_at(const Survey *survey, const Source *source, uint32_t 
         back--;
     bool follows_closer = back && strchr("}]", source->text[back - 1]);
     Arms arms = arms_passed(&survey->program, source, offset);
-    Definitions found = {0};
+    Definitions found = {};
     bool *taken = NEW(bool, survey->interner.count);
     for (size_t index = survey->reaches.count; index--;) {
         Reach reach = survey->reaches.items[index];
@@ -157,7 +157,7 @@ Definitions definitions_at(const Survey *survey, const Source *source, uint32_t 
 }
 
 Meaning meaning_of(const Survey *survey, Token word) {
-    Meaning meaning = {0};
+    Meaning meaning = {};
     if (!word.kind)
         return meaning;
     const Mention *mention = survey_mention_at(survey, word.span.source, word.span.start + 1);

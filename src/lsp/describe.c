@@ -59,7 +59,7 @@ void page_reference(Page *page, const Reference *entry) {
         buffer_append_string(&page->text, index ? "\n- " : "\n\n- ");
         append_parameter(&page->text, &help);
     }
-    Buffer support = {0};
+    Buffer support = {};
     buffer_format(&support, "Support: %s", distribution_kind_support(entry->kind));
     page_prose(page, support.bytes);
     buffer_free(&support);
@@ -74,7 +74,7 @@ static uint32_t line_start(const char *text, uint32_t offset) {
 /* Joins the comments from `offset` on, up to a line that has none. */
 static void add_comments(Page *page, const Source *source, uint32_t offset, bool only_one) {
     Lexer lexer = {source, offset};
-    Buffer prose = {0};
+    Buffer prose = {};
     for (Token token = lexer_next_sound(&lexer);
          token.kind == TOKEN_COMMENT && prose.length < LONGEST_COMMENT; token = lexer_next_sound(&lexer)) {
         const char *words = span_bytes(token.span) + strspn(span_bytes(token.span), "# \t");

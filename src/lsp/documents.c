@@ -52,8 +52,8 @@ static void analyse(Analysis *analysis, const Server *server, const Drafts *draf
 }
 
 void analysis_open(Analysis *analysis, const Server *server, const Drafts *drafts, const char *name) {
-    Buffer text = {0};
-    text_of_file(server, drafts, name, &text, &(Error){0});
+    Buffer text = {};
+    text_of_file(server, drafts, name, &text, &(Error){});
     analyse(analysis, server, drafts, name, &text);
 }
 
@@ -63,7 +63,7 @@ void analysis_close(Analysis *analysis) {
     for (size_t index = 0; index < analysis->lines.count; index++)
         free(analysis->lines.items[index].starts.items);
     free(analysis->lines.items);
-    *analysis = (Analysis){0};
+    *analysis = (Analysis){};
 }
 
 json_t *analysis_range(Analysis *analysis, Span span) {
@@ -103,7 +103,7 @@ static void relate(json_t *places, Analysis *analysis, Span span, const char *no
 static json_t *diagnostic_of(Analysis *analysis, const Error *error) {
     Span shown = survey_entry(&analysis->survey, error->span);
     bool is_imported = shown.source != error->span.source;
-    Buffer message = {0};
+    Buffer message = {};
     if (is_imported)
         buffer_format(&message, "in %s:%u: ", basename(error->span.source->name),
                       span_position(error->span).line);
@@ -129,7 +129,7 @@ static void publish(Server *server, const Document *document, json_t *diagnostic
 static void refresh(Server *server, Document *document) {
     Analysis *analysis = &document->analysis;
     analysis_close(analysis);
-    Buffer text = {0};
+    Buffer text = {};
     append_open(&text, document);
     analyse(analysis, server, NULL, document->name, &text);
     json_t *diagnostics = json_array();
@@ -187,7 +187,7 @@ static bool apply_change(Document *document, const json_t *change) {
     if (!json_is_string(inserted) || end < start ||
         text->length - (end - start) + json_string_length(inserted) > LSP_MESSAGE_LIMIT)
         return false;
-    Buffer changed = {0};
+    Buffer changed = {};
     buffer_append(&changed, text->bytes, start);
     buffer_append(&changed, json_string_value(inserted), json_string_length(inserted));
     buffer_append(&changed, text->bytes + end, text->length - end);

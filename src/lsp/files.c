@@ -15,7 +15,7 @@ char *file_name_of(const char *uri) {
             path = uri + strlen(prefixes[index]) - 1;
     if (!path || path[1] == '/' || strstr(path, "%00"))
         return memory_check(strdup(uri));
-    Buffer name = {0};
+    Buffer name = {};
     for (; *path; path++) {
         char byte = *path;
         if (byte == '%' && isxdigit((unsigned char)path[1]) && isxdigit((unsigned char)path[2])) {
@@ -28,7 +28,7 @@ char *file_name_of(const char *uri) {
 }
 
 char *file_uri_of(const char *path) {
-    Buffer uri = {0};
+    Buffer uri = {};
     buffer_append_string(&uri, "file://");
     for (const unsigned char *byte = (const unsigned char *)path; *byte; byte++)
         buffer_format(&uri, isalnum(*byte) || strchr("/-._~", *byte) ? "%c" : "%%%02X", *byte);
@@ -42,7 +42,7 @@ char *file_key_of(const char *name) {
     const char *slash = strrchr(name, '/'); /* a file that is not saved yet goes by its folder */
     char *folder = memory_check(strndup(name, (size_t)(slash - name)));
     char *real = realpath(folder, NULL);
-    Buffer joined = {0};
+    Buffer joined = {};
     buffer_format(&joined, "%s%s", real ? real : folder, slash);
     free(folder);
     free(real);
@@ -81,7 +81,7 @@ static bool write_copy(char *path, const Source *module) {
         mkdir(path, S_IRWXU);
         *slash = '/';
     }
-    Buffer draft = {0};
+    Buffer draft = {};
     buffer_format(&draft, "%s.XXXXXX", path);
     int file = mkstemp(draft.bytes);
     bool written = file >= 0 && write(file, module->text, module->length) == (ssize_t)module->length &&
@@ -95,13 +95,12 @@ static bool write_copy(char *path, const Source *module) {
 }
 
 char *file_of_standard(const Source *module) {
-    Buffer path = {0};
+    Buffer path = {};
     if (!append_cache(&path))
         return NULL;
     buffer_format(&path, "%016" PRIx64 "/%s.prob", hash_bytes(module->text, module->length), module->name);
-    Buffer text = {0};
-    bool is_current =
-        file_read(path.bytes, &text, &(Error){0}) && !strcmp(buffer_string(&text), module->text);
+    Buffer text = {};
+    bool is_current = file_read(path.bytes, &text, &(Error){}) && !strcmp(buffer_string(&text), module->text);
     buffer_free(&text);
     if (!is_current && !write_copy(path.bytes, module))
         buffer_free(&path);
@@ -109,7 +108,7 @@ char *file_of_standard(const Source *module) {
 }
 
 bool file_is_copy(const char *key) {
-    Buffer path = {0};
+    Buffer path = {};
     char *folder = append_cache(&path) ? realpath(path.bytes, NULL) : NULL;
     bool inside = folder && !strncmp(key, folder, strlen(folder)) && key[strlen(folder)] == '/';
     free(folder);
@@ -128,5 +127,5 @@ void paths_free(Paths *paths) {
     for (size_t index = 0; index < paths->count; index++)
         free(paths->items[index]);
     free(paths->items);
-    *paths = (Paths){0};
+    *paths = (Paths){};
 }

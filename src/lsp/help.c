@@ -11,7 +11,7 @@ static void add_meaning(Page *page, const Analysis *analysis, const Meaning *mea
         return;
     page_comment(page, definition->span);
     if (definition->span.source != analysis->source) {
-        Buffer origin = {0};
+        Buffer origin = {};
         buffer_format(&origin, "From %s%s.",
                       file_is_standard(definition->span.source) ? "the standard module " : "",
                       basename(definition->span.source->name));
@@ -24,7 +24,7 @@ static void add_meaning(Page *page, const Analysis *analysis, const Meaning *mea
 
 static void add_word(Page *page, const Analysis *analysis, Token word) {
     Meaning meaning = meaning_of(&analysis->survey, word);
-    Buffer code = {0};
+    Buffer code = {};
     if (meaning.definition)
         describe_definition(&code, meaning.definition);
     if (meaning.definition || meaning.entry.meaning)
@@ -106,7 +106,7 @@ static json_t *add_parameter(Signature *signature, const char *text, size_t leng
 
 static void add_own_parameters(Signature *signature, const Function *function) {
     for (uint32_t index = 0; index < function->parameter_count; index++) {
-        Buffer text = {0};
+        Buffer text = {};
         describe_parameter(&text, function, index);
         const char *name = function->parameter_names[index]->bytes;
         add_parameter(signature, text.bytes, text.length, span_spells(signature->around->label, name),
@@ -120,7 +120,7 @@ static void add_global_parameters(Signature *signature, const Reference *entry) 
     const char *text = strchr(entry->usage.text, '(') + 1;
     for (size_t index = 0; *text && *text != ')'; index++) {
         size_t length = strcspn(text, ",)");
-        ParameterHelp help = {0};
+        ParameterHelp help = {};
         bool has_help = entry->kind && distribution_kind_parameter(entry->kind, index, &help);
         bool is_taken = surroundings_have_label(around, help.usual.name) ||
                         surroundings_have_label(around, help.other.name);

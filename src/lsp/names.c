@@ -95,9 +95,9 @@ static void finding_free(Finding *finding) {
 }
 
 static bool is_concerned(const Search *search, const char *name) {
-    Buffer text = {0};
+    Buffer text = {};
     bool concerned =
-        text_of_file(search->request->server, NULL, name, &text, &(Error){0}) && text.length &&
+        text_of_file(search->request->server, NULL, name, &text, &(Error){}) && text.length &&
         (strstr(text.bytes, search->name) || (search->new_name && strstr(text.bytes, search->new_name)));
     buffer_free(&text);
     return concerned;
@@ -297,7 +297,7 @@ static bool check_finding(const Search *search, const Finding *finding, const Dr
 }
 
 static bool check_findings(const Search *search, bool is_parameter) {
-    Drafts drafts = {0};
+    Drafts drafts = {};
     for (size_t file = 0; file < search->findings.count; file++)
         VECTOR_PUSH(drafts, draft_of(search, search->findings.items[file]));
     bool safe = drafts.count ||
@@ -319,7 +319,7 @@ static json_t *edits_of(const Search *search) {
         json_t *edits = json_array();
         for (size_t index = 0; index < finding->mentions.count; index++) {
             const Mention *mention = &finding->mentions.items[index];
-            Buffer text = {0};
+            Buffer text = {};
             append_replacement(&text, search, mention);
             json_array_append_new(edits, json_pack("{soss}", "range",
                                                    analysis_range(&finding->analysis, mention->span),

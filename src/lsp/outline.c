@@ -28,7 +28,7 @@ static json_t *symbol_of(Request *request, const Definition *definition, const D
                                          range, "containerName", parent ? parent->name->bytes : NULL));
         return symbol;
     }
-    Buffer detail = {0};
+    Buffer detail = {};
     describe_definition(&detail, definition);
     json_object_update_new(
         symbol, json_pack("{sososos[]}", "detail", lsp_text(detail.bytes), "range", range, "selectionRange",
@@ -52,7 +52,7 @@ static size_t add_symbols(Request *request, const Definitions *all, size_t next,
 
 json_t *respond_symbols(Request *request) {
     const Survey *survey = &request->analysis->survey;
-    Definitions all = {0};
+    Definitions all = {};
     for (size_t index = 0; index < survey->definitions.count; index++) {
         const Definition *definition = &survey->definitions.items[index];
         if (definition->span.source == request->analysis->source && definition->node &&
@@ -92,7 +92,7 @@ static void end_lines_as(Buffer *text, const char *model) {
     const char *end = model + strcspn(model, "\r\n");
     if (*end != '\r')
         return;
-    Buffer ended = {0};
+    Buffer ended = {};
     for (size_t index = 0; index < text->length; index++) {
         if (text->bytes[index] == '\n')
             buffer_append(&ended, end, end[1] == '\n' ? 2 : 1);
@@ -107,10 +107,10 @@ static void end_lines_as(Buffer *text, const char *model) {
    So is one with a stand-in, which an edit would write over the editor's own bytes. */
 json_t *respond_formatting(Request *request) {
     const Document *document = request->document;
-    Buffer text = {0};
+    Buffer text = {};
     Source source = {document->name, buffer_string(&document->text), document->text.length};
     json_t *edits = NULL;
-    if (!strstr(source.text, STAND_IN) && source_format(&source, &text, &(Error){0})) {
+    if (!strstr(source.text, STAND_IN) && source_format(&source, &text, &(Error){})) {
         end_lines_as(&text, source.text);
         edits = edit_between(request->analysis, &document->text, &text);
     }

@@ -25,7 +25,7 @@ static bool read_line(FILE *input, Buffer *line) {
 
 static Header read_header(FILE *input, size_t *length) {
     static const char field[] = "Content-Length:";
-    Buffer line = {0};
+    Buffer line = {};
     Header header = HEADER_MALFORMED;
     for (bool begun = false;; begun |= line.length > 0) {
         if (!read_line(input, &line)) {

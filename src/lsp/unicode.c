@@ -18,7 +18,7 @@ json_t *lsp_text(const char *text) {
     json_t *string = json_string(text);
     if (string)
         return string;
-    Buffer mended = {0};
+    Buffer mended = {};
     for (size_t done = 0, length = strlen(text); done < length;)
         done += append_character(&mended, text + done, length - done);
     string = json_string(mended.bytes);
@@ -49,7 +49,7 @@ json_t *lsp_parse(const char *message, size_t length, json_error_t *flaw) {
     json_t *parsed = json_loadb(message, length, flags, flaw);
     if (parsed)
         return parsed;
-    Buffer mended = {0};
+    Buffer mended = {};
     for (size_t done = 0; done < length;)
         done += (message[done] == '\\' ? append_escape : append_character)(&mended, message + done,
                                                                            length - done);

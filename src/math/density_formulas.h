@@ -92,7 +92,7 @@ FORMULA(beta_factor) {
         Lanes value = x[0];                                                                                  \
         for (int lane = 0; lane < LANE_COUNT; lane++) {                                                      \
             double operands[count];                                                                          \
-            double slopes[count] = {0};                                                                      \
+            double slopes[count] = {};                                                                       \
             _Pragma("GCC unroll 4") for (int index = 0; index < (count); index++) operands[index] =          \
                 LANE(x[index], lane);                                                                        \
             LANE(value, lane) = scalar_##name(operands, slopes);                                             \

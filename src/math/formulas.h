@@ -5,7 +5,7 @@
 
 #include "math/lanes.h"
 
-#define FORMULA(name) LANES_INLINE Lanes formula_##name(const Lanes *x, __attribute__((unused)) Lanes *slope)
+#define FORMULA(name) LANES_INLINE Lanes formula_##name(const Lanes *x, [[maybe_unused]] Lanes *slope)
 
 FORMULA(add) {
     slope[0] = slope[1] = lanes_of(1);
@@ -82,7 +82,7 @@ FORMULA(abs) {
 
 /* Picks the first operand where `first` holds or it is NaN, so that NaN is never lost. */
 LANES_INLINE Lanes pick_operand(Mask first, const Lanes *x, Lanes *slope) {
-    first |= x[0] != x[0];
+    first |= x[0] != x[0]; // NOLINT(misc-redundant-expression)
     slope[0] = lanes_indicator(first);
     slope[1] = 1.0 - slope[0];
     return lanes_select(first, x[0], x[1]);
@@ -225,7 +225,7 @@ FORMULA(equal) {
     return lanes_indicator(x[0] == x[1]);
 }
 
-FORMULA(not ) {
+FORMULA(not) {
     return lanes_indicator(x[0] == 0.0);
 }
 

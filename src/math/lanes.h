@@ -5,7 +5,6 @@
 #pragma once
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -31,7 +30,7 @@
 #include <sleef.h>
 
 typedef double Lanes __attribute__((vector_size(8 * LANE_COUNT)));
-typedef __typeof__((Lanes){0} < (Lanes){0}) Mask;
+typedef typeof((Lanes){} < (Lanes){}) Mask;
 
 #define LANES_FUNCTION(name, accuracy) LANES_SLEEF(name, accuracy)
 #define LANES_EXACT(name, scalar) LANES_INTRINSIC(name)

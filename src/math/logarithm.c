@@ -1,7 +1,7 @@
 #include "math/logarithm.h"
 
 bool logarithm_simplify(Algebra *algebra, Matcher *match, Operation operation, Real operand, Real *result) {
-    Real inner[OPERAND_LIMIT] = {0};
+    Real inner[OPERAND_LIMIT] = {};
     if (match(algebra, operand, OP_INV_LOGIT, inner)) {
         *result =
             REAL(algebra, LOG_INV_LOGIT, operation == OP_LOG ? inner[0] : REAL(algebra, NEGATE, inner[0]));

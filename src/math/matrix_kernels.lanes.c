@@ -9,7 +9,7 @@ LANES_INLINE double dot(const double *left, const double *right, size_t count) {
     size_t index = 0;
     double total = 0;
     if (count >= SHORT_ROW) {
-        Sum sum = {0};
+        Sum sum = {};
         for (; index + SUM_WIDTH <= count; index += SUM_WIDTH)
             UNROLLED(part, SUM_PARTS) {
                 size_t at = index + part * LANE_COUNT;

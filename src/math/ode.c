@@ -76,7 +76,7 @@ static void follow_parameters(System *system, size_t first, size_t directions) {
 static void apply_line(const System *system, size_t index, double *slopes, size_t directions) {
     const RecipeLine *line = &system->lines[index];
     double operands[OPERAND_LIMIT];
-    double partials[OPERAND_LIMIT] = {0};
+    double partials[OPERAND_LIMIT] = {};
     for (size_t operand = 0; operand < OPERAND_LIMIT; operand++)
         operands[operand] = system->values[line->operands[operand]];
     if (!directions) {
@@ -123,7 +123,7 @@ static int find_jacobian(double time, const double *y, double *jacobian, double 
     const System *system = context;
     size_t states = system->state_count;
     size_t size = states * (1 + system->directions);
-    double *slopes = NEW(double, system->line_count *(1 + states));
+    double *slopes = NEW(double, system->line_count * (1 + states));
     for (size_t index = 0; index < system->line_count; index++) {
         size_t input = system->lines[index].operands[0];
         if (system->lines[index].kind == LINE_APPLY)
@@ -153,7 +153,7 @@ static void add_time_shift(System *system, size_t index, double sign, double *y)
     for (size_t direction = 0; direction < system->directions; direction++) {
         if (slopes_of(system, (size_t)system->times[index])[direction] == 0)
             continue;
-        double *rates = NEW(double, states *(1 + system->directions));
+        double *rates = NEW(double, states * (1 + system->directions));
         find_rates(time_at(system, index), y, rates, system);
         for (size_t state = 0; state < states; state++)
             y[(direction + 1) * states + state] += sign * rates[state];
@@ -255,7 +255,7 @@ static Written write_problem(const OdeProblem *problem) {
                                settings.stiff,
                                (double)problem->state_count,
                                (double)problem->time_count};
-    Written written = {0};
+    Written written = {};
     for (size_t index = 0; index < HEAD; index++)
         VECTOR_PUSH(written, head[index]);
     for (size_t state = 0; state < problem->state_count; state++)

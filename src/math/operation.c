@@ -26,7 +26,7 @@ LANES_INLINE double evaluate(Operation operation, const double *operands, double
 }
 
 double operation_value(Operation operation, const double *operands) {
-    double unread[OPERAND_LIMIT] = {0};
+    double unread[OPERAND_LIMIT] = {};
     return evaluate(operation, operands, unread);
 }
 
@@ -34,7 +34,7 @@ double operation_value(Operation operation, const double *operands) {
 LANES_INLINE void evaluate_each(Operation operation, int width, const Stream *streams, size_t count,
                                 double *results) {
     for (size_t position = 0; position < count; position++) {
-        double operands[OPERAND_LIMIT] = {0}, unread[OPERAND_LIMIT] = {0};
+        double operands[OPERAND_LIMIT] = {}, unread[OPERAND_LIMIT] = {};
         for (int index = 0; index < width; index++)
             operands[index] = stream_number(streams[index], position);
         results[position] = evaluate(operation, operands, unread);

@@ -12,7 +12,7 @@ static Range corners(Operation operation, const Range *operands) {
     int count = operation_operand_count(operation);
     Range range = {INFINITY, -INFINITY};
     for (int corner = 0; corner < 1 << count; corner++) {
-        double numbers[OPERAND_LIMIT] = {0};
+        double numbers[OPERAND_LIMIT] = {};
         for (int index = 0; index < count; index++)
             numbers[index] = corner >> index & 1 ? operands[index].high : operands[index].low;
         double value = operation_value(operation, numbers);

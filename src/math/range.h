@@ -6,7 +6,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdbool.h>
 
 /* Inclusive. Both are NaN if the value may be. */
 typedef struct Range {

@@ -5,7 +5,7 @@
 #include <math.h>
 
 Real real_apply(Algebra *algebra, Operation operation, const Real *operands) {
-    double numbers[OPERAND_LIMIT] = {0};
+    double numbers[OPERAND_LIMIT] = {};
     for (int index = operation_operand_count(operation) - 1; index >= 0; index--) {
         if (operands[index].symbol)
             return algebra->apply(algebra, operation, operands);

@@ -5,6 +5,8 @@
 #include "base/base.h"
 #include "math/range.h"
 
+#include <stddef.h>
+
 typedef uint64_t Symbol; /* 0 is none */
 
 typedef struct Real {
@@ -59,7 +61,7 @@ Real real_apply(Algebra *algebra, Operation operation, const Real *operands);
 #define REAL_ARITHMETIC(name, NAME, sign)                                                                    \
     static inline Real real_##name(Algebra *algebra, Real left, Real right) {                                \
         if ((left.symbol | right.symbol) && !algebra)                                                        \
-            __builtin_unreachable();                                                                         \
+            unreachable();                                                                                   \
         if (left.symbol | right.symbol)                                                                      \
             return algebra->apply(algebra, OP_##NAME, (const Real[]){left, right});                          \
         return real_number(left.number sign right.number);                                                   \

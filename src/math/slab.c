@@ -101,7 +101,7 @@ static Real compute(Slab *slab, Operation operation, const Real *operands) {
 }
 
 static Real record(Slab *slab, SlabColumn column) {
-    Range ranges[OPERAND_LIMIT] = {0};
+    Range ranges[OPERAND_LIMIT] = {};
     for (int index = 0; index < operation_operand_count(column.operation); index++)
         ranges[index] = range_of(slab, column.operands[index]);
     column.range = range_of_operation(column.operation, ranges);

@@ -170,11 +170,11 @@ static inline Real entry(const Entries *entries, size_t row) {
 
 static void write_operation(const Writer *writer, const SlabColumn *column, Draft *draft) {
     size_t count = (size_t)operation_operand_count(column->operation);
-    Entries entries[OPERAND_LIMIT] = {0};
+    Entries entries[OPERAND_LIMIT] = {};
     for (size_t index = 0; index < count; index++)
         entries[index] = entries_of(writer, column->operands[index]);
     const double *truths = selector(writer->slab, column);
-    Real operands[OPERAND_LIMIT] = {0};
+    Real operands[OPERAND_LIMIT] = {};
     for (size_t row = 0; row < writer->slab->rows; row++) {
         if (!draft->wanted[row])
             continue;
@@ -220,7 +220,7 @@ static void write_mark(const Writer *writer, const SlabMark *mark, TermAdder *ad
 }
 
 void slab_write(Slab *slab, TermAdder *add_term) {
-    _Static_assert(sizeof(Draft) <= SLAB_ROWS * sizeof(Real), "a draft fits in a buffer");
+    static_assert(sizeof(Draft) <= SLAB_ROWS * sizeof(Real), "a draft fits in a buffer");
     size_t count = slab->columns.count;
     Writer writer = {slab, .drafts = NEW(Draft *, count)};
     VECTOR_RESERVE(writer.multiples, count);

@@ -6,9 +6,9 @@
 #include <gsl/gsl_sf_psi.h>
 
 /* Series and continued fractions slow down and lose digits beyond this shape, so quadrature takes over. */
-#define LARGE_SHAPE 1e4
+static constexpr double LARGE_SHAPE = 1e4;
 /* A log tail above this says too little about the other tail. */
-#define NEARLY_ALL (-1e-3)
+static constexpr double NEARLY_ALL = -1e-3;
 
 enum { TERM_LIMIT = 5000, PANEL_LIMIT = 1100, SPLIT_LIMIT = 8 };
 
@@ -93,7 +93,7 @@ static double log_integral(double (*function)(double, void *), void *context, do
 }
 
 /* Below this erfc underflows, and the asymptotic series is exact. */
-#define FAR_NORMAL (-30.0)
+static constexpr double FAR_NORMAL = -30.0;
 
 /* The density over the CDF, far in the lower tail. */
 static double far_normal_hazard(double x) {

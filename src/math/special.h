@@ -2,12 +2,10 @@
    are `const`, so a formula pays nothing for a slope that nobody reads. */
 #pragma once
 
-#include <stdbool.h>
-
-#define LOG_ROOT_TWO_PI 0.91893853320467274178
-#define LOG_PI 1.14472988584940017414
+static constexpr double LOG_ROOT_TWO_PI = 0.91893853320467274178;
+static constexpr double LOG_PI = 1.14472988584940017414;
 /* Above this power, kernels and factors take their forms that are free of cancellation. */
-#define LARGE_POWER 3000.0
+static constexpr double LARGE_POWER = 3000.0;
 
 #define SPECIAL __attribute__((const)) double
 

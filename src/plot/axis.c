@@ -71,7 +71,7 @@ static double lay_ticks(Ticks *ticks, Axis axis, double step) {
 Ticks axis_ticks(Axis axis, double room) {
     static const double STEPS[] = {1, 2, 5, 10, 20, 50};
     double unit = fmax(pow(10, floor(log10(axis.high / 10 - axis.low / 10))), axis.whole);
-    Ticks ticks = {0};
+    Ticks ticks = {};
     for (size_t index = 0; index < COUNT_OF(STEPS); index++) {
         Ticks fewer;
         double needed = lay_ticks(&fewer, axis, unit * STEPS[index]);
@@ -89,7 +89,7 @@ size_t label_width(const char *text) {
 }
 
 Phrase label_shorten(const char *text, size_t width) {
-    Buffer label = {0};
+    Buffer label = {};
     size_t length = strlen(text);
     if (label_width(text) <= width) {
         buffer_append_string(&label, text);

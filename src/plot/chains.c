@@ -80,7 +80,7 @@ static void add_chance_band(Plot *plot, const Study *study, const Variable *vari
 
 static void describe_rank(Plot *plot, const Study *study, const Variable *variable, const double *numbers) {
     const size_t *lengths = study->facts->chain_draws;
-    Sample all = {0};
+    Sample all = {};
     for (size_t draw = 0; draw < study->facts->total_draws; draw++)
         sample_add(&all, numbers[draw]);
     sample_settle(&all);
@@ -88,7 +88,7 @@ static void describe_rank(Plot *plot, const Study *study, const Variable *variab
     plot->y_label = "times its fair share";
     add_chance_band(plot, study, variable, all.numbers.count);
     for (size_t chain = 0, first = 0; chain < chains_shown(study); first += lengths[chain++]) {
-        double counts[RANK_BINS] = {0};
+        double counts[RANK_BINS] = {};
         double total = 0;
         for (size_t draw = first; draw < first + lengths[chain]; draw++) {
             if (isfinite(numbers[draw])) {
@@ -107,7 +107,7 @@ static void describe_rank(Plot *plot, const Study *study, const Variable *variab
 /* A label's number is its place among the shares. */
 static double *number_draws(const Variable *variable, const Column *column) {
     double *numbers = memory_copy(column->numbers, column->count, sizeof *numbers);
-    Interner labels = {0};
+    Interner labels = {};
     for (size_t share = 0; share < variable->share_count; share++)
         text_intern_string(&labels, variable->shares[share].label);
     for (size_t draw = 0; variable->shares && draw < column->count; draw++) {
@@ -127,7 +127,7 @@ static bool describe_each(Plots *plots, Study *study, DescribeChains *describe, 
                   method_name(study->facts->settings.method));
         return error_hint(error, "the `posterior` plot shows them");
     }
-    Chosen chosen = {0};
+    Chosen chosen = {};
     bool described = study_choose(study, moves, MOST_PLOTS, &chosen, &plots->note, error);
     if (chains_shown(study) < study->facts->settings.chains)
         plot_say(&plots->note, "Only the first %d of %zu chains are drawn.", MOST_DRAWN_CHAINS,

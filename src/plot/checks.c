@@ -111,7 +111,7 @@ static void describe_counts(const Check *check, Mesh mesh) {
     Curve *curves = plot->curves.items;
     for (size_t place = 0; place < mesh.count; place++) {
         double at = mesh_place(mesh, place);
-        Sample counts = {0};
+        Sample counts = {};
         for (size_t index = 0; index < check->count; index++)
             sample_add(&counts, count_at(&check->replicates[index], mesh, place));
         sample_settle(&counts);

@@ -46,7 +46,7 @@ static Point bin_fit(const Fan *fan, size_t bin, size_t replicate) {
     const double *fits = fan->replicates->fits + replicate * fan->survey->observations.count;
     size_t first = bin ? fan->ends.items[bin - 1] : 0;
     double count = (double)(fan->ends.items[bin] - first);
-    Point middle = {0};
+    Point middle = {};
     for (size_t row = first; row < fan->ends.items[bin]; row++) {
         middle.x += fan->rows.items[row].x / count;
         middle.y += fits[fan->rows.items[row].position] / count;
@@ -81,8 +81,8 @@ static void add_bin(const Fan *fan, size_t bin, double mass, Curve *new_data, Cu
     size_t first = bin ? fan->ends.items[bin - 1] : 0;
     size_t stride = 1 + (fan->ends.items[bin] - first) * fan->replicates->count / MOST_POOLED;
     double x = bin_fit(fan, bin, 0).x;
-    Sample fits = {0};
-    Sample draws = {0};
+    Sample fits = {};
+    Sample draws = {};
     for (size_t replicate = 0; replicate < fan->replicates->count; replicate++) {
         const double *drawn = fan->replicates->draws + replicate * fan->survey->observations.count;
         sample_add(&fits, bin_fit(fan, bin, replicate).y);
@@ -188,7 +188,7 @@ static bool describe_families(Plots *plots, Study *study, const Predictor *wante
     const Summary *summary = &study->summary;
     if (!study_summarize(study, error))
         return false;
-    Error unsuited = {0};
+    Error unsuited = {};
     bool described = !summary->variables.count;
     for (size_t first = 0, length = 0; first < summary->variables.count; first += length) {
         length = family_length(summary, first);

@@ -41,7 +41,7 @@ static bool add_rows(Plot *plot, Study *study, const Chosen *rows, bool by_keys,
         booleans += boolean;
         if (boolean)
             continue;
-        Sample sample = {0};
+        Sample sample = {};
         if (!study_sample(study, variable, &sample, error))
             return false;
         curve_add(&curves[0], variable->figures.hdi_low, (double)row);
@@ -145,7 +145,7 @@ static bool describe_family(Plots *plots, Study *study, const Variable *family, 
     if (count > (study->summary.selected ? MOST_NAMED_ROWS : MOST_ROWS) &&
         describe_family_band(plots, study, family, count, NO_VALUE))
         return true;
-    Chosen rows = {0};
+    Chosen rows = {};
     for (size_t index = 0; index < count; index++)
         if (has_interval(&family[index]))
             VECTOR_PUSH(rows, &family[index]);
@@ -159,7 +159,7 @@ static bool describe_family(Plots *plots, Study *study, const Variable *family, 
 bool describe_forests(Plots *plots, Study *study, Error *error) {
     const Summary *summary = &study->summary;
     bool described = study_summarize(study, error);
-    Chosen lone = {0};
+    Chosen lone = {};
     size_t families = 0;
     for (size_t first = 0, length = 0; described && first < summary->variables.count; first += length) {
         const Variable *family = &summary->variables.items[first];

@@ -26,7 +26,7 @@ static bool read_side(Side *side, Study *study, const Variable *variable, Arena 
     bool logged = study->facts->divergences && !whole && figures->hdi_high > 10 * figures->hdi_low;
     for (size_t draw = 0; draw < column.count; draw++)
         logged &= !(column.numbers[draw] <= 0);
-    Buffer label = {0};
+    Buffer label = {};
     buffer_format(&label, "%s%s", logged ? "log " : "", variable->quantity->name);
     *side = (Side){arena_string(arena, label.bytes), ARENA_NEW(arena, double, column.count)};
     uint64_t stream = hash_bytes(label.bytes, label.length);
@@ -63,8 +63,8 @@ static void describe_pair(Plots *plots, const Study *study, Side x, Side y) {
 
 bool describe_pairs(Plots *plots, Study *study, Error *error) {
     bool named = study->request.summary.only.count;
-    Chosen chosen = {0};
-    Arena arena = {0};
+    Chosen chosen = {};
+    Arena arena = {};
     Side sides[MOST_NAMED];
     bool described =
         study_choose(study, named ? variable_varies : is_real_choice,

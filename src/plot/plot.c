@@ -3,7 +3,7 @@
 #include <stdarg.h>
 
 Plot *plots_add(Plots *plots, const char *title) {
-    VECTOR_PUSH(plots->plots, (Plot){0});
+    VECTOR_PUSH(plots->plots, (Plot){});
     Plot *plot = &plots->plots.items[plots->plots.count - 1];
     plot->title = arena_string(&plot->texts, title);
     return plot;
@@ -44,7 +44,7 @@ void plot_free(Plot *plot) {
     free(plot->rows.items);
     buffer_free(&plot->caption);
     arena_free(&plot->texts);
-    *plot = (Plot){0};
+    *plot = (Plot){};
 }
 
 void plots_free(Plots *plots) {
@@ -52,5 +52,5 @@ void plots_free(Plots *plots) {
         plot_free(&plots->plots.items[index]);
     free(plots->plots.items);
     buffer_free(&plots->note);
-    *plots = (Plots){0};
+    *plots = (Plots){};
 }

@@ -43,7 +43,7 @@ static bool find_prior(Update *update, Error *error) {
 }
 
 static double fixed_density(const Update *update, Value value) {
-    Real log_prob = {0};
+    Real log_prob = {};
     Error unsuited;
     return distribution_log_prob(NULL, update->fixed, value, &log_prob, &unsuited) ? exp(log_prob.number)
                                                                                    : NAN;
@@ -148,7 +148,7 @@ static void scale_to(const Update *update, double *heights, double peak) {
 static bool multiply_curves(Update *update) {
     Survey *survey = &update->study->survey;
     bool alone = update->fixed && survey->choice_count == 1 && survey->site_count <= MOST_SCORED_SITES;
-    double logs[MESH_POINTS] = {0};
+    double logs[MESH_POINTS] = {};
     for (size_t place = 0; alone && place < update->mesh.count; place++)
         logs[place] = survey_score(survey, update->variable->quantity->name, value_at(update, place), &alone);
     double peak = peak_of(update, logs);
@@ -278,7 +278,7 @@ static bool describe_posterior(Update *update, Error *error) {
 }
 
 bool describe_posteriors(Plots *plots, Study *study, Error *error) {
-    Chosen chosen = {0};
+    Chosen chosen = {};
     bool described = study_choose(study, NULL, MOST_PLOTS, &chosen, &plots->note, error);
     for (size_t index = 0; described && index < chosen.count; index++) {
         const Variable *variable = chosen.items[index];

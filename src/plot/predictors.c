@@ -21,7 +21,7 @@ static void offer(Predictors *predictors, const Text *table, const Text *name, V
 
 Predictors predictors_list(const Survey *survey) {
     const Dataset *dataset = survey->session.world.dataset;
-    Predictors predictors = {0};
+    Predictors predictors = {};
     for (size_t index = 0; index < dataset_count(dataset); index++) {
         const Text *name = dataset_name(dataset, index);
         Value value = dataset_find(dataset, name);
@@ -105,8 +105,8 @@ static bool is_mentioned(const Program *program, const Text *name) {
 /* NaN if the predictor has few values, or few rows and no clear trend, or if the outcome was computed from
  * it. */
 static double association(const double *places, const Survey *survey, const Observed *outcome) {
-    Sample x = {0};
-    Sample y = {0};
+    Sample x = {};
+    Sample y = {};
     for (size_t member = 0; member < outcome->members.count; member++) {
         double datum = member_at(survey, outcome, member)->datum;
         if (isfinite(places[member]) && isfinite(datum)) {

@@ -84,7 +84,7 @@ static void note_choice(Survey *survey, const Site *site) {
     if (event.rank || event.has_atoms || value_deep_flags(site_distribution(site)) ||
         has_namesake(survey->problem->model.program, site->node))
         return;
-    Buffer name = {0};
+    Buffer name = {};
     address_format(&name, site->address);
     if (text_intern(&survey->fixed_names, name.bytes, name.length)->id == survey->fixed.count)
         VECTOR_PUSH(survey->fixed, value_retain(site_distribution(site)));
@@ -134,7 +134,7 @@ void survey_close(Survey *survey) {
     lookup_close(&survey->lookup);
     stored_draw_close(&survey->stored);
     session_close(&survey->session);
-    *survey = (Survey){0};
+    *survey = (Survey){};
 }
 
 const Distribution *survey_prior(const Survey *survey, const char *name) {
@@ -154,7 +154,7 @@ static bool meet_stranger(Handler *self, const Site *site, Value *reply, Error *
 }
 
 double survey_score(Survey *survey, const char *name, Value value, bool *alone) {
-    Choices choices = {0};
+    Choices choices = {};
     choices_set(&choices, choices_entry(&choices, name), value);
     Lookup lookup = lookup_open(&choices, &survey->session.world.addresses);
     Stranger stranger = {{meet_stranger}, false};
@@ -267,7 +267,7 @@ bool replicates_draw(Replicates *replicates, Survey *survey, bool from_prior, Er
 void replicates_free(Replicates *replicates) {
     free(replicates->draws);
     free(replicates->fits);
-    *replicates = (Replicates){0};
+    *replicates = (Replicates){};
 }
 
 bool outcome_is_named(const Observed *outcome, Strings only) {

@@ -80,8 +80,8 @@ static bool add_plots(Report *report, const Section *section, Error *error) {
     if (section->needs_chains &&
         (study->facts->kind != RUN_FIT || method_draws(study->facts->settings.method) != DRAWS_CHAINED))
         return true;
-    Plots plots = {0};
-    Buffer absences = {0};
+    Plots plots = {};
+    Buffer absences = {};
     for (size_t index = 0; index < COUNT_OF(section->describe) && section->describe[index]; index++)
         if (!section->describe[index](&plots, study, error) && section->explains_absence &&
             study->facts->kind == RUN_FIT && study->survey.outcomes.count)
@@ -184,7 +184,7 @@ static bool add_loo(Report *report, Error *error) {
 /* The folders of the model's path are the author's own business. */
 static void add_head(Buffer *page, const RunFacts *facts) {
     const char *slash = strrchr(facts->model, '/');
-    Buffer name = {0};
+    Buffer name = {};
     markup_text(&name, slash ? slash + 1 : facts->model);
     char day[32] = "";
     struct tm parts;

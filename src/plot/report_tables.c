@@ -8,7 +8,7 @@ enum { MOST_ROWS = 300, MOST_LOO_ROWS = 10, LOO_POINTS = 1000, BAR_WIDTH = 7, BA
 
 /* The terminal's histogram is a run of spaces and of the blocks from U+2581, which fonts space unevenly. */
 static bool add_sparkline(Buffer *page, const char *cell, size_t length) {
-    Buffer bars = {0};
+    Buffer bars = {};
     size_t bin = 0;
     size_t at = 0;
     for (; at < length && (cell[at] == ' ' || !strncmp(cell + at, "\xE2\x96", 2)); bin++) {

@@ -95,7 +95,7 @@ static const char *what_holds(const RunFacts *facts) {
 void report_verdict(Buffer *page, const Study *study, const Loo *loo) {
     const RunFacts *facts = study->facts;
     DrawKind draws = method_draws(facts->settings.method);
-    Buffer concerns = {0};
+    Buffer concerns = {};
     add_concerns(&concerns, &study->summary.warnings);
     bool bad = concerns.length;
     for (size_t index = 0; index < facts->warnings.count; index++)

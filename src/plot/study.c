@@ -77,7 +77,7 @@ Run *study_prior(Study *study) {
                             .draws = (draws < MOST_PRIOR_DRAWS ? draws : MOST_PRIOR_DRAWS) / PRIOR_CHAINS,
                             .thin = 1},
                .threads = study->request.summary.threads};
-    Warnings warnings = {0};
+    Warnings warnings = {};
     Error undrawn;
     study->prior_store = store_open(NULL, STORE_WRITE, &undrawn);
     study->prior = study->prior_store ? fit_run(study->prior_store, &fit, &warnings, &undrawn) : NULL;

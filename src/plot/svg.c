@@ -44,7 +44,7 @@ static void put_text(Buffer *svg, double x, double y, const char *attributes, co
 
 /* Returns the baseline of the last line. */
 static double put_paragraph(Buffer *svg, double y, const char *text, size_t characters) {
-    Buffer line = {0};
+    Buffer line = {};
     while (*text) {
         size_t length = strcspn(text, " ");
         while (text[length] && text_width(text, length + 1 + strcspn(text + length + 1, " ")) <= characters)
@@ -272,7 +272,7 @@ static double draw_plot(Buffer *svg, const Plot *plot) {
 }
 
 void plot_svg(Buffer *svg, const Plot *plot) {
-    Buffer body = {0};
+    Buffer body = {};
     double height = draw_plot(&body, plot);
     buffer_format(svg, OPENING "role=\"img\" " LETTERING ">\n%s</svg>\n", WIDTH, height, body.bytes);
     buffer_free(&body);
@@ -281,7 +281,7 @@ void plot_svg(Buffer *svg, const Plot *plot) {
 void plots_svg(Buffer *svg, const Plots *plots) {
     size_t count = plots->plots.count;
     size_t columns = count == 4 ? 2 : count > MOST_COLUMNS ? MOST_COLUMNS : count + !count;
-    Buffer body = {0};
+    Buffer body = {};
     double top = 0;
     double bottom = 0;
     for (size_t index = 0; index < count; index++) {

@@ -205,7 +205,7 @@ static void print_row(FILE *stream, const Canvas *canvas, size_t row) {
 static void print_axis(FILE *stream, const Canvas *canvas) {
     Ticks ticks = axis_ticks(canvas->x, 0.8 * (double)canvas->columns);
     Cell *cells = cell_at(canvas, canvas->rows, 0);
-    Buffer labels = {0};
+    Buffer labels = {};
     for (size_t tick = 0; tick < ticks.count; tick++) {
         size_t length = strlen(ticks.labels[tick]);
         size_t column = bin_of(canvas->x, ticks.places[tick], canvas->columns);

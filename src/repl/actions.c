@@ -74,7 +74,7 @@ const Action ACTIONS[] = {
      "explain a command, a statement, a function or a distribution",
      "`:help functions` and `:help distributions` list those.", false},
     {":quit", "", OPERAND_NONE, action_quit, "leave; so does Ctrl-D", "", false},
-    {0},
+    {},
 };
 
 const Action *action_find(const char *word, size_t length) {

@@ -17,8 +17,8 @@ static void append_glob(Buffer *glob, const char *pattern) {
 
 /* A pattern also takes all that lies under what it names. */
 bool address_matches(const Address *address, const char *pattern) {
-    Buffer glob = {0};
-    Buffer name = {0};
+    Buffer glob = {};
+    Buffer name = {};
     append_glob(&glob, pattern);
     bool matches = false;
     for (; address && !matches; address = address->parent) {
@@ -187,7 +187,7 @@ static void list_breakpoints(const Repl *repl) {
 static bool may_match(Stage *stage, const char *pattern) {
     enum { SITES_AHEAD = 10000 };
     Stop stop = stepper_start(&stage->stepper);
-    while (stop.position < SITES_AHEAD && stepper_next(&stage->stepper, &stop, &(Error){0}) &&
+    while (stop.position < SITES_AHEAD && stepper_next(&stage->stepper, &stop, &(Error){}) &&
            stop.kind == STOP_SITE && !address_matches(stop.site.address, pattern))
         continue;
     bool may = stop.kind != STOP_END;

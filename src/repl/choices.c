@@ -192,8 +192,8 @@ static void display_changes(Listing *before, const Listing *after) {
 }
 
 static bool compare_with_trial(Repl *repl, Error *error) {
-    Listing before = {0};
-    Listing after = {0};
+    Listing before = {};
+    Listing after = {};
     bool listed = list_run(&before, repl->stage, error) && list_run(&after, repl->trial, error);
     if (listed)
         display_changes(&before, &after);

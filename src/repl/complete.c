@@ -28,7 +28,7 @@ static void add_globals(Completions *completions) {
 }
 
 static void add_names(Completions *completions, const Stage *stage) {
-    Names names = {0};
+    Names names = {};
     program_names(&stage->project->program, &names);
     for (size_t index = 0; index < names.count; index++)
         add(completions, names.items[index]->bytes);
@@ -38,16 +38,16 @@ static void add_names(Completions *completions, const Stage *stage) {
 
 static void add_addresses(Completions *completions, Stage *stage) {
     Stop stop = stepper_start(&stage->stepper);
-    while (stop.position < SITES_AHEAD && stepper_next(&stage->stepper, &stop, &(Error){0}) &&
+    while (stop.position < SITES_AHEAD && stepper_next(&stage->stepper, &stop, &(Error){}) &&
            stop.kind == STOP_SITE)
         add(completions, address_brief(stop.site.address).text);
     stop_free(&stop);
 }
 
 static void add_files(Completions *completions) {
-    Buffer pattern = {0};
+    Buffer pattern = {};
     buffer_format(&pattern, "%s*", completions->word);
-    glob_t files = {0};
+    glob_t files = {};
     glob(pattern.bytes, GLOB_MARK, NULL, &files);
     for (size_t index = 0; index < files.gl_pathc; index++)
         add(completions, files.gl_pathv[index]);

@@ -40,7 +40,7 @@ void display_line(const Repl *repl, Style style, const char *format, ...) {
 
 /* Hints name the command line's options, for which the prompt has a command. */
 static void reword_hint(Error *error) {
-    Buffer hint = {0};
+    Buffer hint = {};
     for (const char *next = error->hint; *next;) {
         bool binds =
             !strncmp(next, "--data ", strlen("--data ")) || !strncmp(next, "--set ", strlen("--set "));
@@ -81,8 +81,8 @@ static size_t piece_length(const char *text) {
 }
 
 Phrase display_value(Value value) {
-    Buffer full = {0};
-    Buffer rounded = {0};
+    Buffer full = {};
+    Buffer rounded = {};
     show_value(&full, value);
     for (const char *next = buffer_string(&full); *next && rounded.length < sizeof(Phrase);) {
         size_t length = piece_length(next);
@@ -100,7 +100,7 @@ Phrase display_value(Value value) {
 }
 
 Phrase display_place(const Repl *repl, Span span) {
-    Buffer text = {0};
+    Buffer text = {};
     bool in_model = span.source == repl->stage->project->program.sources.items[0];
     buffer_format(&text, "%s%s%u", in_model ? "line" : span.source->name, in_model ? " " : ":",
                   span_position(span).line);
@@ -112,7 +112,7 @@ Phrase display_source_line(Span span) {
     while (start > span.source->text && start[-1] != '\n')
         start--;
     start += strspn(start, " \t");
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append(&text, start, strcspn(start, "\r\n"));
     return phrase_take(&text);
 }
@@ -131,7 +131,7 @@ static const char *verb_of(const Stop *stop) {
 void display_site(const Repl *repl, const Stop *stop) {
     const Site *site = &stop->site;
     Style style = isfinite(stop->log_density) ? STYLE_NAME : STYLE_ALARM;
-    Buffer parts[3] = {0};
+    Buffer parts[3] = {};
     buffer_format(&parts[0], "#%zu %s %s = %s", stop->position, verb_of(stop),
                   address_brief(site->address).text, display_value(site->value).text);
     if (site->distribution)
@@ -139,7 +139,7 @@ void display_site(const Repl *repl, const Stop *stop) {
     if (!stop->forced)
         buffer_format(&parts[2], "  log %s %s", site->distribution ? "density" : "weight",
                       display_number(stop->log_density).text);
-    Buffer line = {0};
+    Buffer line = {};
     for (size_t index = 0; index < COUNT_OF(parts); index++) {
         const char *part = buffer_string(&parts[index]);
         if (line.length && *part && !fits(line.bytes, line.length, text_width(part, strlen(part)))) {

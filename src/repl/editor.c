@@ -33,7 +33,7 @@ static unsigned char cancel(EditLine *terminal, wint_t key) {
 }
 
 static void list_words(const Words *words) {
-    Buffer text = {0};
+    Buffer text = {};
     for (size_t index = 0; index < words->count && index < MOST_LISTED; index++)
         buffer_format(&text, "%s ", words->items[index]);
     if (words->count > MOST_LISTED)
@@ -58,7 +58,7 @@ static unsigned char offer(EditLine *terminal, const Completions *completions) {
         list_words(words);
         return CC_REDISPLAY;
     }
-    Buffer rest = {0};
+    Buffer rest = {};
     buffer_format(&rest, "%.*s%s", (int)(shared - typed), first + typed,
                   words->count == 1 && *first == ':' ? " " : "");
     el_insertstr(terminal, buffer_string(&rest));
@@ -72,7 +72,7 @@ static unsigned char complete(EditLine *terminal, wint_t key) {
     const LineInfo *line = el_line(terminal);
     char *text = memory_check(strndup(line->buffer, (size_t)(line->cursor - line->buffer)));
     unsigned char outcome = CC_REFRESH;
-    Completions completions = {0};
+    Completions completions = {};
     if (text[strspn(text, " ")])
         completions_find(&completions, editor_of(terminal)->repl, text);
     if (completions.word && (*completions.word || *text == ':'))

@@ -14,7 +14,7 @@ static bool starts_with_pure(const char *statements) {
 static Edit splice(Repl *repl, size_t start, const char *before, const char *inserted, const char *after,
                    size_t end) {
     const char *old = repl->stage->project->program.sources.items[0]->text;
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "%.*s%s%s", (int)start, old, before, inserted);
     Edit edit = {.end = text.length};
     buffer_format(&text, "%s%s", after, old + end);
@@ -124,7 +124,7 @@ bool repl_continue_entry(Repl *repl, Insertion latest, const char *text, Error *
 }
 
 static void print_value(Value value) {
-    Buffer text = {0};
+    Buffer text = {};
     show_value(&text, value);
     size_t length = text.length < LONGEST_VALUE ? text.length : LONGEST_VALUE;
     while (text_continues_character(text.bytes[length]))

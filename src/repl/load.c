@@ -13,7 +13,7 @@ static const char *read_path(Repl *repl, const char *typed) {
     bool quoted = length > 1 && strchr("\"'", *typed) && typed[length - 1] == *typed;
     const char *home = !strncmp(typed + quoted, "~/", 2) ? getenv("HOME") : NULL;
     size_t skipped = quoted + (home != NULL);
-    Buffer path = {0};
+    Buffer path = {};
     buffer_format(&path, "%s%.*s", home ? home : "", (int)(length - skipped - quoted), typed + skipped);
     const char *kept = arena_string(&repl->arena, buffer_string(&path));
     buffer_free(&path);
@@ -21,7 +21,7 @@ static const char *read_path(Repl *repl, const char *typed) {
 }
 
 static bool read_model(Repl *repl, Outline *outline, const char *path, Error *error) {
-    Buffer text = {0};
+    Buffer text = {};
     bool read = buffer_read_file(&text, path, SOURCE_SIZE_LIMIT, error);
     if (read && strlen(buffer_string(&text)) < text.length) {
         error_set(error, NO_SPAN, "%s is neither a model nor a store", path);
@@ -36,7 +36,7 @@ static bool read_model(Repl *repl, Outline *outline, const char *path, Error *er
 
 /* Only what the user adds to a stored model may import from the disk. */
 static bool check_stands_alone(Run *run, Error *error) {
-    Project project = {0};
+    Project project = {};
     bool opened = project_open_run(&project, run, NULL, error);
     error->span = error->related = NO_SPAN;
     project_close(&project);
@@ -137,7 +137,7 @@ static Strings rebind(Repl *repl, Strings bindings, const char *dropped, const c
 }
 
 void repl_unbind(Repl *repl, ProjectRequest *request, const char *name) {
-    Buffer start = {0};
+    Buffer start = {};
     buffer_format(&start, "%s=", name);
     request->data = rebind(repl, request->data, start.bytes, NULL);
     request->set = rebind(repl, request->set, start.bytes, NULL);
@@ -162,7 +162,7 @@ static void bind_name(Repl *repl, ProjectRequest *request, const char *operand, 
     const char *value = equals + 1 + strspn(equals + 1, " ");
     const char *path = read_path(repl, value);
     bool is_file = looks_like_file(path);
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "data %s", name);
     if (!declares(&repl->stage->project->program, name))
         request->text = repl_extended_text(repl, text.bytes);
@@ -181,7 +181,7 @@ static void list_data(const Repl *repl) {
         const Node *input = project->program.inputs.items[index];
         Value value = dataset_find(project->dataset, input->name);
         if (value.type == VALUE_TABLE) {
-            Buffer columns = {0};
+            Buffer columns = {};
             for (size_t column = 0; column < record_count(value); column++)
                 buffer_format(&columns, "%s%s", column ? ", " : "", value.record->names[column]->bytes);
             display_line(repl, STYLE_PLAIN, "%s: a table of %zu rows: %s", input->name->bytes,
@@ -245,7 +245,7 @@ bool action_list(Repl *repl, const char *operand, Error *error) {
 
 static bool may_replace(const Repl *repl, const char *path, Error *error) {
     const Outline *outline = repl->stage->draft.outline;
-    Buffer held = {0};
+    Buffer held = {};
     if (access(path, F_OK))
         return true;
     bool known = buffer_read_file(&held, path, SOURCE_SIZE_LIMIT, error) &&
@@ -277,7 +277,7 @@ static void append_options(Buffer *command, const char *option, Strings values) 
 }
 
 static void display_command(const ProjectRequest *request, const char *path) {
-    Buffer command = {0};
+    Buffer command = {};
     append_word(&command, path);
     append_options(&command, "--data", request->data);
     append_options(&command, "--encoding", (Strings){&request->encoding, request->encoding != NULL});
@@ -295,7 +295,7 @@ bool action_save(Repl *repl, const char *operand, Error *error) {
     const char *path = *operand ? read_path(repl, operand) : file_of(outline);
     if (!path)
         return error_set(error, NO_SPAN, "this model has no file yet: write `:save FILE.prob`");
-    Output output = {0};
+    Output output = {};
     bool saved = may_replace(repl, path, error) && output_open(&output, path, error);
     buffer_append_string(&output.text, outline->request.text);
     saved = saved && output_close(&output, error) && output_publish(&output, error);

@@ -175,7 +175,7 @@ bool action_mh(Repl *repl, const char *operand, Error *error) {
         choices_capture(state, &mover.session->world, mover.current.choices.items[index].address,
                         mover.current.choices.items[index].value);
     chain->tunings = mover.tunings;
-    mover.tunings = (Tunings){0};
+    mover.tunings = (Tunings){};
     mover_close(&mover);
     if (!moved ||
         !repl_change(repl, (Draft){draft.outline, MODE_REPLAY, draft.seed, state, SIZE_MAX}, error)) {

@@ -9,7 +9,7 @@ static bool recover(Repl *repl, Error *error) {
         atomic_store(repl->interrupted, false);
         stop_free(&stage->stop);
         stage->stop = stepper_start(&stage->stepper);
-    } while (!stepper_seek(&stage->stepper, &stage->stop, position, &(Error){0}));
+    } while (!stepper_seek(&stage->stepper, &stage->stop, position, &(Error){}));
     display_stop(repl);
     return error_mark(error, ERROR_INTERRUPTED);
 }
@@ -84,7 +84,7 @@ bool action_next(Repl *repl, const char *operand, Error *error) {
     (void)operand;
     const Stop *stop = &repl->stage->stop;
     size_t start = stop->position;
-    Passing passing = {0};
+    Passing passing = {};
     walker_places(&stop->walker, &passing.before);
     bool advanced = repl_advance(repl, has_left, &passing, error);
     free(passing.before.items);
@@ -116,7 +116,7 @@ bool action_where(Repl *repl, const char *operand, Error *error) {
     enum { SHOWN_AT_EACH_END = 10 };
     (void)operand;
     (void)error;
-    Places places = {0};
+    Places places = {};
     walker_places(&repl->stage->stop.walker, &places);
     for (size_t index = 0; index < places.count; index++) {
         if (index == SHOWN_AT_EACH_END && places.count > 2 * SHOWN_AT_EACH_END) {

@@ -41,7 +41,7 @@ static bool fit_model(Repl *repl, Method method, Error *error) {
     Posterior fresh = {.outline = repl->stage->draft.outline,
                        .store = store_open(NULL, STORE_WRITE, error),
                        .shown = repl->posterior.shown};
-    Warnings warnings = {0};
+    Warnings warnings = {};
     fresh.run = fresh.store ? fit_run(fresh.store, &fit, &warnings, error) : NULL;
     thread_budget_free(problem.sharing.threads);
     progress_erase(&progress);
@@ -72,7 +72,7 @@ static void compare_with_last(const Posterior *posterior, const Summary *summary
     static const GridColumn COLUMNS[] = {
         {"", ALIGN_LEFT, 0}, {"last fit", ALIGN_RIGHT, 0}, {"this fit", ALIGN_RIGHT, 0}};
     Grid grid = {.columns = COLUMNS, .column_count = COUNT_OF(COLUMNS)};
-    Interner names = {0};
+    Interner names = {};
     for (size_t index = 0; index < posterior->shown.count; index++)
         text_intern_string(&names, posterior->shown.items[index].name);
     size_t compared = 0;
@@ -110,7 +110,7 @@ bool action_infer(Repl *repl, const char *operand, Error *error) {
         error_set(error, NO_SPAN, "there is no method `%s`", operand);
         return error_hint(error, "`prob run --help` lists them; `:infer` alone picks one");
     }
-    Summary summary = {0};
+    Summary summary = {};
     bool read = fit_model(repl, method, error) &&
                 summary_read(&summary, repl->posterior.run, &(SummaryRequest){.hdi_mass = HDI_MASS}, error);
     if (read) {
@@ -130,7 +130,7 @@ bool action_plot(Repl *repl, const char *operand, Error *error) {
     Phrase name = choices_tidy_name(operand);
     StudyRequest request = {.summary = {.only = {&(const char *){name.text}, 1}, .hdi_mass = HDI_MASS}};
     Study study;
-    Plots plots = {0};
+    Plots plots = {};
     bool plotted = study_open(&study, repl->stage->project, current_fit(repl), &request, error) &&
                    describe_posteriors(&plots, &study, error);
     if (plotted)

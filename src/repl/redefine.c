@@ -11,8 +11,8 @@ static void append_span(Buffer *text, Span span) {
 static bool mentions(const Buffer *text, const Text *name) {
     Source source = {"input", buffer_string(text), text->length};
     Lexer lexer = {.source = &source};
-    Token token = {0};
-    for (TokenKind last = TOKEN_END; lexer_next(&lexer, &token, &(Error){0}) && token.kind != TOKEN_END;
+    Token token = {};
+    for (TokenKind last = TOKEN_END; lexer_next(&lexer, &token, &(Error){}) && token.kind != TOKEN_END;
          last = token.kind)
         if (token.kind == TOKEN_NAME && last != TOKEN_DOT &&
             token.span.end - token.span.start == name->length &&
@@ -23,7 +23,7 @@ static bool mentions(const Buffer *text, const Text *name) {
 
 /* One that reads a `var` means something else in another place. */
 static bool may_move(const Node *body, const Node *statement) {
-    Buffer text = {0};
+    Buffer text = {};
     append_span(&text, statement->span);
     bool may = true;
     for (size_t index = 0; index < body->count; index++)
@@ -34,7 +34,7 @@ static bool may_move(const Node *body, const Node *statement) {
 
 /* Marks the definitions after `former` that the new one uses, directly or through each other. */
 static void mark_needed(const Node *body, const Node *former, Span definition, bool *needed) {
-    Buffer users = {0};
+    Buffer users = {};
     append_span(&users, definition);
     for (size_t index = body->count - 1; body->children[index] != former; index--) {
         const Node *node = body->children[index];
@@ -55,8 +55,8 @@ Edit repl_redefine(Repl *repl, const Node *former, Span definition, bool moves_n
     bool *needed = NEW(bool, body->count);
     if (moves_needed)
         mark_needed(body, former, definition, needed);
-    Buffer text = {0};
-    Buffer rest = {0};
+    Buffer text = {};
+    Buffer rest = {};
     const char *next = old + former->span.end;
     buffer_append(&text, old, former->span.start);
     for (size_t index = 0; index < body->count; index++) {

@@ -30,7 +30,7 @@ static const char *command_for_word(const Repl *repl, const char *word) {
 }
 
 static bool perform(Repl *repl, const char *entry, EntryKind kind) {
-    Error error = {0};
+    Error error = {};
     const char *start = command_for_word(repl, entry + strspn(entry, " \t"));
     const Action *repeated = repl->repeated;
     repl->repeated = NULL;
@@ -39,7 +39,7 @@ static bool perform(Repl *repl, const char *entry, EntryKind kind) {
     if (kind == ENTRY_BLANK && *start != ':')
         return true;
     Insertion latest = repl->latest;
-    repl->latest = (Insertion){0};
+    repl->latest = (Insertion){};
     if (latest.end && entry_continues((Source){"input", entry, strlen(entry)}))
         return conclude(repl, repl_continue_entry(repl, latest, entry, &error), &error);
     if (*start == ':')
@@ -56,7 +56,7 @@ static EntryKind classify(const Buffer *entry) {
 /* Returns whether every entry succeeded. Ctrl-C ends a script, but at a terminal only the entry. */
 static bool read_entries(Repl *repl) {
     Editor *editor = editor_open(repl);
-    Buffer entry = {0};
+    Buffer entry = {};
     bool sound = true;
     while (!repl->ending && (repl->interactive || !atomic_load(repl->interrupted))) {
         Reading reading = editor_read(editor, entry.length ? "  ... " : "prob> ", &entry);
@@ -99,7 +99,7 @@ bool repl_run(const ReplRequest *request) {
                  .encoding = request->project.encoding,
                  .interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO),
                  .coloured = terminal_has_colour(stdout)};
-    Error error = {0};
+    Error error = {};
     if (repl.interactive)
         display_say("Prob " PROB_VERSION ", seed %" PRIu64
                     ". Type a statement or an expression; `:help` lists the commands.",

@@ -17,8 +17,8 @@ double stats_weighting_distance(const double *sorted, const double *weights, siz
     double total = 0;
     for (size_t index = 0; index < count; index++)
         total += weights[index];
-    double divergences[2] = {0};
-    double bounds[2] = {0};
+    double divergences[2] = {};
+    double bounds[2] = {};
     double weighted = 0;
     for (size_t index = 1; index < count; index++) {
         double width = sorted[index] - sorted[index - 1];

@@ -4,7 +4,6 @@
 
 #include "math/instruction_set.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Each array that a kernel is given has room for STATS_PADDING more numbers. */

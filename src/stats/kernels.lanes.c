@@ -54,7 +54,7 @@ static void indicate(const double *numbers, size_t count, double threshold, doub
 
 static Moments center(double *numbers, size_t count) {
     fill_padding(numbers + count, 0);
-    Accumulator sum = {0};
+    Accumulator sum = {};
     for (size_t index = 0; index < count; index += BLOCK) {
         UNROLLED
             for (size_t part = 0; part < PARTS; part++)
@@ -62,7 +62,7 @@ static Moments center(double *numbers, size_t count) {
     }
     double mean = accumulator_total(sum) / (double)count;
     fill_padding(numbers + count, mean);
-    Accumulator squares = {0};
+    Accumulator squares = {};
     for (size_t index = 0; index < count; index += BLOCK) {
         UNROLLED
             for (size_t part = 0; part < PARTS; part++) {
@@ -76,7 +76,7 @@ static Moments center(double *numbers, size_t count) {
 }
 
 static void add_products(const double *numbers, size_t count, size_t lag, double *sums) {
-    Accumulator products[STATS_LAG_BATCH] = {0};
+    Accumulator products[STATS_LAG_BATCH] = {};
     for (size_t index = 0; index + lag < count; index += BLOCK) {
         UNROLLED
             for (size_t part = 0; part < PARTS; part++) {
@@ -107,11 +107,11 @@ static double find_largest(const double *weights, size_t count) {
 /* Relative to the largest, so that the squares neither overflow nor vanish. */
 static WeightSums sum_weights(const double *weights, size_t count) {
     double largest = find_largest(weights, count);
-    double rest[BLOCK] = {0};
+    double rest[BLOCK] = {};
     for (size_t index = count / BLOCK * BLOCK; index < count; index++)
         rest[index % BLOCK] = weights[index];
-    Accumulator sum = {0};
-    Accumulator squares = {0};
+    Accumulator sum = {};
+    Accumulator squares = {};
     for (size_t index = 0; index < count; index += BLOCK) {
         const double *block = index + BLOCK <= count ? weights + index : rest;
         UNROLLED

@@ -40,10 +40,10 @@ static void smooth(const double *counts, double bandwidth, double *density) {
         double rest = 1 - (double)(offset * offset) / ((reach + 1) * (reach + 1));
         kernel[offset] = rest * rest;
     }
-    double padded[BINS + 2 * MOST_REACH] = {0};
-    double inside[BINS + 2 * MOST_REACH] = {0};
-    double totals[BINS] = {0};
-    double weights[BINS] = {0};
+    double padded[BINS + 2 * MOST_REACH] = {};
+    double inside[BINS + 2 * MOST_REACH] = {};
+    double totals[BINS] = {};
+    double weights[BINS] = {};
     for (int bin = 0; bin < BINS; bin++) {
         padded[MOST_REACH + bin] = counts[bin];
         inside[MOST_REACH + bin] = 1;

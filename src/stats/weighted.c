@@ -46,7 +46,7 @@ static size_t merge_runs(const double *numbers, const double *weights, size_t co
 }
 
 static void sort_runs(Table *table, const double *values, const double *totals, size_t runs) {
-    Levels levels = {0};
+    Levels levels = {};
     levels_find(&levels, values, runs, runs, table->extent);
     Atom *atoms = table->atoms = NEW(Atom, levels.count);
     double total = 0;
@@ -119,7 +119,7 @@ static double find_quantile(const Atom *atoms, size_t count, double level) {
 /* The same at the middles of QUANTILES equal shares, without branches: each atom marks the first level that
    those before it fell short of, and is overwritten if it does too. */
 static void find_even_quantiles(const Atom *atoms, size_t count, double *quantiles) {
-    uint32_t marks[QUANTILES + 1] = {0};
+    uint32_t marks[QUANTILES + 1] = {};
     double below = ROUNDING + 0.5 / QUANTILES;
     for (uint32_t atom = 0; atom < count; atom++) {
         marks[(int)(below * QUANTILES)] = atom;

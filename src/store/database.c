@@ -10,7 +10,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "parts hold numbers as they lie in memory");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "parts hold numbers as they lie in memory");
 
 #define APPLICATION_ID 0x50726F62 /* "Prob" */
 #define FORMAT 1
@@ -23,12 +23,12 @@ static const char SCHEMA[] =
     // clang-format off
     "PRAGMA application_id = " SQL_NUMBER(APPLICATION_ID) ";"
     "PRAGMA user_version = " SQL_NUMBER(FORMAT) ";"
-                                    // clang-format on
-                                    "CREATE TABLE runs(number INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT);"
-                                    "CREATE TABLE parts(run INTEGER, name TEXT, chain INTEGER, draw INTEGER, "
-                                    "position INTEGER,"
-                                    " checksum INTEGER, bytes BLOB, UNIQUE(run, name, chain, draw, "
-                                    "position))";
+                                  // clang-format on
+                                  "CREATE TABLE runs(number INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT);"
+                                  "CREATE TABLE parts(run INTEGER, name TEXT, chain INTEGER, draw INTEGER, "
+                                  "position INTEGER,"
+                                  " checksum INTEGER, bytes BLOB, UNIQUE(run, name, chain, draw, "
+                                  "position))";
 
 static const char *const QUERIES[QUERY_COUNT] = {
     [QUERY_PUT] = "REPLACE INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -218,7 +218,7 @@ static bool check_journal(const Store *store, Error *error) {
 }
 
 static bool open_connection(Store *store, int flags, Error *error) {
-    Buffer name = {0}; /* the prefix keeps `:memory:` and `file:x` plain file names */
+    Buffer name = {}; /* the prefix keeps `:memory:` and `file:x` plain file names */
     if (store->path)
         buffer_format(&name, "%s%s", store->path[0] == '/' ? "" : "./", store->path);
     int code = sqlite3_open_v2(buffer_string(&name), &store->connection,
@@ -447,7 +447,7 @@ bool store_list(Store *store, RunNumbers *numbers, Error *error) {
 
 uint64_t database_checksum(const void *bytes, size_t length) {
     enum { LANES = 4 };
-    uint64_t lanes[LANES] = {0};
+    uint64_t lanes[LANES] = {};
     const char *next = bytes;
     size_t left = length;
     for (; left >= sizeof lanes; left -= sizeof lanes)
@@ -509,7 +509,7 @@ bool database_count(Store *store, Key key, size_t *count, Error *error) {
 }
 
 bool database_seek(Store *store, Key key, Part *part, Error *error) {
-    *part = (Part){0};
+    *part = (Part){};
     sqlite3_stmt *statement = prepare_keyed(store, QUERY_SEEK, key, error);
     if (!statement || !step(store, statement, &part->found, error))
         return false;

@@ -15,11 +15,9 @@ typedef enum FactType { FACT_COUNT, FACT_REAL, FACT_TEXT, FACT_KIND, FACT_METHOD
 
 /* Each is one part, as text. New facts go at the end, and stay 0 in a run that lacks them. */
 enum { FIRST_OPTIONAL_FACT = 17 };
-#define PLACE(member) offsetof(RunFacts, member), sizeof((RunFacts){0}.member)
-#define FACT(name, member, type)                                                                             \
-    { name, PLACE(member), type, 0, UINT64_MAX }
-#define COUNT(name, member, least, most)                                                                     \
-    { name, PLACE(member), FACT_COUNT, least, most }
+#define PLACE(member) offsetof(RunFacts, member), sizeof((RunFacts){}.member)
+#define FACT(name, member, type) {name, PLACE(member), type, 0, UINT64_MAX}
+#define COUNT(name, member, least, most) {name, PLACE(member), FACT_COUNT, least, most}
 static const struct Fact {
     const char *name;
     size_t offset, size;
@@ -152,7 +150,7 @@ static bool parse_fact(const char *text, const struct Fact *fact, RunFacts *fact
 }
 
 bool facts_write(Store *store, const RunFacts *facts, Error *error) {
-    Buffer text = {0};
+    Buffer text = {};
     bool written = true;
     for (const struct Fact *fact = FACTS; written && fact < FACTS + COUNT_OF(FACTS); fact++) {
         buffer_truncate(&text, 0);
@@ -238,8 +236,8 @@ static bool write_binding(Store *store, Key key, const Dataset *dataset, Error *
 }
 
 static bool read_binding(Store *store, Key key, Arena *arena, Dataset *dataset, Error *error) {
-    Source list = {0};
-    Buffer bytes = {0};
+    Source list = {};
+    Buffer bytes = {};
     bool read = read_source(store, key, arena, &list, error);
     for (Cursor hashes = {list.text, list.length, false}; read && hashes.left;) {
         int64_t hash = 0;

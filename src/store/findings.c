@@ -36,7 +36,7 @@ static bool write_bytes(Store *store, Key key, Buffer *bytes, Error *error) {
 }
 
 bool findings_write(Store *store, int64_t run, const Findings *findings, Error *error) {
-    Buffer bytes = {0};
+    Buffer bytes = {};
     if (findings->has_evidence || findings->has_pareto_k || *findings->note) {
         const uint8_t known[] = {findings->has_evidence, findings->has_pareto_k};
         const double figures[] = {findings->log_evidence, findings->log_evidence_error, findings->pareto_k};
@@ -65,7 +65,7 @@ static void put_form(Buffer *bytes, const ClosedForm *form) {
 }
 
 bool closed_forms_write(Store *store, int64_t run, const Findings *findings, Error *error) {
-    Buffer bytes = {0};
+    Buffer bytes = {};
     if (findings->closed_forms.count)
         BUFFER_PUT(&bytes, findings->closed_forms.count);
     for (size_t index = 0; index < findings->closed_forms.count; index++)
@@ -96,7 +96,7 @@ static ClosedForm get_form(Cursor *bytes, Arena *arena, Interner *texts) {
 }
 
 static void get_figures(Cursor *bytes, Interner *texts, Findings *findings) {
-    uint8_t known[2] = {0};
+    uint8_t known[2] = {};
     CURSOR_GET(bytes, known);
     findings->has_evidence = known[0];
     findings->has_pareto_k = known[1];

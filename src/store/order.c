@@ -85,10 +85,10 @@ static bool is_sorted(const Entry *entries, size_t count) {
 
 void order_quantities(Arena *arena, StoredQuantity *quantities, size_t count, uint32_t *places) {
     Entry *entries = NEW(Entry, count);
-    Interner families = {0};
+    Interner families = {};
     const char **family_names = NEW(const char *, count);
-    Buffer family = {0};
-    Keys keys = {0};
+    Buffer family = {};
+    Keys keys = {};
     for (size_t index = 0; index < count; index++) {
         StoredQuantity quantity = quantities[index];
         split_name(arena_string(arena, quantity.name), &family, &keys);

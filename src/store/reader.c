@@ -102,7 +102,7 @@ static bool read_chain_batch(Run *run, size_t chain, size_t start, Request *requ
         requests[slot] = (Request){run->chains[chain].columns[run->batch.first + slot], slot};
     qsort(requests, count, sizeof *requests, compare_requests);
     for (size_t draw = 0; draw < run->facts.chain_draws[chain];) {
-        Place place = {0};
+        Place place = {};
         for (const Request *request = requests; request < requests + count; request++) {
             size_t offset = request->slot * run->facts.total_draws + start + draw;
             unsigned types =
@@ -168,7 +168,7 @@ static bool read_band(Run *run, size_t chain, size_t draw, Error *error) {
     run->band_chain = chain;
     run->band.first = (size_t)band.key.draw;
     reserve_block(&run->band, run->band_width * band.rows + BAND_ROW_LIMIT);
-    Place place = {0};
+    Place place = {};
     for (size_t column = 0; column < run->band_width; column++) {
         if (!decode_column(run, chain, run->band.first, column, &place, &run->band, column * band.rows,
                            error))
@@ -201,7 +201,7 @@ bool run_row(Run *run, size_t chain, size_t draw, Row *row, Error *error) {
 }
 
 static bool read_statistics(Run *run, DrawStatistics *statistics, Error *error) {
-    Place place = {0};
+    Place place = {};
     for (size_t chain = 0; chain < run->facts.settings.chains; chain++)
         for (size_t draw = 0; draw < run->facts.chain_draws[chain]; draw += place.rows) {
             if (!load_tile(run, PART_STATISTICS, chain, draw, 0, &place, error))

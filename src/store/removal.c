@@ -35,7 +35,7 @@ bool store_delete(Store *store, int64_t number, Error *error) {
     database_release(store, number);
     /* If there is no room to shrink the file, later runs fill its free pages. */
     if (deleted)
-        connection_execute(store, "VACUUM", &(Error){0});
+        connection_execute(store, "VACUUM", &(Error){});
     return deleted;
 }
 

@@ -14,7 +14,7 @@ static bool read_quantities(Run *run, size_t index, Error *error) {
     Key key = chain_key(run, PART_QUANTITIES, index);
     if (chain->tally.quantities >= NO_COLUMN)
         return database_damaged(run->store, key, error);
-    Cursor bytes = {0};
+    Cursor bytes = {};
     /* The list grows with what is read, since the tally may claim anything. */
     for (size_t column = 0, capacity = 0; column < chain->tally.quantities; column++) {
         chain->quantities = memory_reserve(chain->quantities, &capacity, column + 1, sizeof(uint32_t));

@@ -8,8 +8,7 @@ enum { TILE_CELLS = 8192, WORD_BITS = 64, WIDEST_PACKED = 56 };
 static const uint8_t TYPES[] = {VALUE_NONE, VALUE_BOOLEAN, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT};
 
 /* New figures go at the end, and read as 0 from a tile that lacks them. */
-#define FIGURE(member, type)                                                                                 \
-    { offsetof(DrawStatistics, member), sizeof((DrawStatistics){0}.member), type }
+#define FIGURE(member, type) {offsetof(DrawStatistics, member), sizeof((DrawStatistics){}.member), type}
 static const struct Figure {
     size_t offset, size;
     uint8_t type;

@@ -102,7 +102,7 @@ static void spread_to_users(const Resolver *resolver, Frames *reached, Frame *fr
 
 /* One symbol at a time, so that a mark on each frame tells whether it has that one yet. */
 static bool spread_captures(Resolver *resolver) {
-    Frames reached = {0};
+    Frames reached = {};
     size_t total = 0;
     for (size_t index = 0; index < resolver->captured.count && total <= CAPTURE_LIMIT; index++) {
         const Symbol *symbol = resolver->captured.items[index];

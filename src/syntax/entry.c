@@ -13,9 +13,9 @@ static bool closes(TokenKind kind) {
 
 /* A text that does not parse goes by its first word, so that its error comes from the right reading. */
 static bool is_expression(const Source *source, TokenKind first) {
-    Program program = {0};
-    Interner interner = {0};
-    const Node *block = parse_source(&program, &interner, source, (ParseOptions){0}, &(Error){0});
+    Program program = {};
+    Interner interner = {};
+    const Node *block = parse_source(&program, &interner, source, (ParseOptions){}, &(Error){});
     bool expression = block ? block->count == 1 && node_is_expression(block->children[0])
                             : !token_has_role(first, ROLE_STATEMENT) && first != TOKEN_ELSE &&
                                   first != TOKEN_FN && first != TOKEN_IF;
@@ -25,12 +25,12 @@ static bool is_expression(const Source *source, TokenKind first) {
 }
 
 static bool parses_with(const Source *source, const char *ending) {
-    Program program = {0};
-    Interner interner = {0};
-    Buffer text = {0};
+    Program program = {};
+    Interner interner = {};
+    Buffer text = {};
     buffer_format(&text, "%.*s\n%s", (int)source->length, source->text, ending);
     Source whole = {source->name, text.bytes, text.length};
-    bool parsed = parse_source(&program, &interner, &whole, (ParseOptions){0}, &(Error){0});
+    bool parsed = parse_source(&program, &interner, &whole, (ParseOptions){}, &(Error){});
     program_free(&program);
     interner_free(&interner);
     buffer_free(&text);
@@ -42,7 +42,7 @@ EntryKind entry_classify(Source source) {
     TokenKind first = TOKEN_END;
     TokenKind last = TOKEN_END;
     long depth = 0;
-    Token token = {0};
+    Token token = {};
     Error unreadable;
     while (depth >= 0) {
         if (!lexer_next(&lexer, &token, &unreadable))
@@ -65,8 +65,8 @@ EntryKind entry_classify(Source source) {
 
 bool entry_continues(Source source) {
     Lexer lexer = {.source = &source};
-    Token token = {0};
-    return lexer_next(&lexer, &token, &(Error){0}) && token_has_role(token.kind, ROLE_JOINS_LAST) &&
+    Token token = {};
+    return lexer_next(&lexer, &token, &(Error){}) && token_has_role(token.kind, ROLE_JOINS_LAST) &&
            (token.kind != TOKEN_MINUS || token.span.start);
 }
 
@@ -92,9 +92,9 @@ static bool define_the_same(const Node *left, const Node *right) {
 }
 
 const Node *entry_redefines(const Source *source, const Program *model, Span *definition) {
-    Program program = {0};
-    Interner interner = {0};
-    const Node *block = parse_source(&program, &interner, source, (ParseOptions){0}, &(Error){0});
+    Program program = {};
+    Interner interner = {};
+    const Node *block = parse_source(&program, &interner, source, (ParseOptions){}, &(Error){});
     const Node *body = model->main->body;
     const Node *former = NULL;
     for (size_t index = 0; block && block->count == 1 && index < body->count; index++) {

@@ -49,7 +49,7 @@ const Source *import_keep_source(Program *program, Source source, Error *error) 
 
 /* Spellings of one path share a key. The file system is not asked, since an Importer may stand in for it. */
 static const Text *path_key(Interner *interner, const char *path) {
-    Buffer key = {0};
+    Buffer key = {};
     buffer_append_string(&key, *path == '/' ? "" : ".");
     size_t removable = 0;
     for (size_t length = 0; *path; path += length + (path[length] == '/')) {
@@ -80,7 +80,7 @@ Module *import_file_module(Resolver *resolver, const char *path) {
 }
 
 static const Source *read_standard(Resolver *resolver, const Node *node) {
-    Buffer names = {0};
+    Buffer names = {};
     const Source *module = STANDARD_MODULES;
     for (; module->name && strcmp(module->name, node->name->bytes) != 0; module++)
         buffer_format(&names, "%s`%s`", names.length ? ", " : "", module->name);
@@ -111,10 +111,10 @@ static bool check_statements(const Node *block, Error *error) {
 static bool check_is_module(Resolver *resolver, const Source *source) {
     if (resolver->environment->importer ? path_is_model(source->name) : path_leads_to_model(source->name))
         return true;
-    Program aside = {0};
+    Program aside = {};
     Error hidden;
     const Node *block =
-        parse_source(&aside, resolver->environment->interner, source, (ParseOptions){0}, &hidden);
+        parse_source(&aside, resolver->environment->interner, source, (ParseOptions){}, &hidden);
     bool is_module = block && check_statements(block, &hidden);
     program_free(&aside);
     if (is_module)
@@ -127,7 +127,7 @@ static bool check_is_module(Resolver *resolver, const Source *source) {
 
 static const Source *read_file(Resolver *resolver, const Node *node, const char *path) {
     Importer *importer = resolver->environment->importer;
-    Buffer text = {0};
+    Buffer text = {};
     const Source *source = NULL;
     if (importer ? importer->read(importer, path, &text, resolver->error)
                  : import_read_file(path, &text, resolver->error))
@@ -176,7 +176,7 @@ static bool load(Resolver *resolver, Node *node, const Source *source, Module *m
 static const char *joined_path(Resolver *resolver, const Node *node) {
     const char *importing = node->span.source->name;
     const char *slash = node->name->bytes[0] == '/' ? NULL : strrchr(importing, '/');
-    Buffer path = {0};
+    Buffer path = {};
     buffer_format(&path, "%.*s%s", slash ? (int)(slash + 1 - importing) : 0, importing, node->name->bytes);
     const char *kept = arena_string(&resolver->arena, buffer_string(&path));
     buffer_free(&path);

@@ -195,7 +195,7 @@ static void align_comments(const Writer *writer, Buffer *formatted) {
 }
 
 bool source_format(const Source *source, Buffer *formatted, Error *error) {
-    Wording wording = {0};
+    Wording wording = {};
     if (!wording_read(&wording, source, error))
         return false;
     Writer writer = {

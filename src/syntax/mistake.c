@@ -259,7 +259,7 @@ bool mistake_token(const Parser *parser, Token token, Error *error) {
     Bracket bracket = parser_innermost(parser);
     if (parser->open.count && abandons(parser, bracket, token))
         return refuse_unclosed(bracket.token, error);
-    Buffer text = {0};
+    Buffer text = {};
     append_expected(&text, parser->grammar);
     buffer_append_string(&text, ", but found ");
     append_found(&text, token);

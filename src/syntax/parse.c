@@ -7,7 +7,7 @@ enum { SYMBOLS_A_LEVEL = 8 };
 
 /* The next token that is neither a comment nor a newline. `newline` is the first one passed, if any. */
 static bool next_code(Lexer *lexer, Token *token, Token *newline, Error *error) {
-    *newline = (Token){0};
+    *newline = (Token){};
     while (lexer_next(lexer, token, error)) {
         if (token->kind != TOKEN_NEWLINE && token->kind != TOKEN_COMMENT)
             return true;

@@ -19,7 +19,7 @@ static bool load(Program *program, const Environment *environment, Source source
 }
 
 bool program_parse(Program *program, const Environment *environment, Source source, Error *error) {
-    return load(program, environment, source, (ParseOptions){0}, error);
+    return load(program, environment, source, (ParseOptions){}, error);
 }
 
 bool program_parse_expression(Program *program, const Environment *environment, Source source, Error *error) {
@@ -32,5 +32,5 @@ void program_free(Program *program) {
     free(program->inputs.items);
     free(program->sources.items);
     free(program->outer.items);
-    *program = (Program){0};
+    *program = (Program){};
 }

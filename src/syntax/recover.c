@@ -39,7 +39,7 @@ typedef struct Skip {
 } Skip;
 
 static Skip skip_start(const Parser *parser) {
-    Skip skip = {0};
+    Skip skip = {};
     for (size_t place = parser->open.count; place-- && !skip.in_block;) {
         Bracket bracket = parser->open.items[place];
         skip.in_block = bracket.is_block;

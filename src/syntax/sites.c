@@ -10,7 +10,7 @@ typedef struct Annotator {
 static void annotate(Annotator *annotator, Node *node, const Node *definition);
 
 static const Text *numbered(Annotator *annotator, const char *stem, const char *joint, uint32_t number) {
-    Buffer name = {0};
+    Buffer name = {};
     buffer_format(&name, "%s%s%u", stem, joint, number);
     const Text *text = text_intern(annotator->interner, name.bytes, name.length);
     buffer_free(&name);

@@ -20,7 +20,7 @@ void survey_free(Survey *survey) {
     free(survey->reaches.items);
     free(survey->imports.items);
     free(survey->damage.items);
-    *survey = (Survey){0};
+    *survey = (Survey){};
 }
 
 static void keep(Survey *survey, const Error *error) {

@@ -23,7 +23,7 @@ bool tree_refuse_depth(Span span, Error *error) {
 static const Text *unquote(Tree *tree, Span span) {
     static const char written[] = "nrt\"\\";
     static const char meant[] = "\n\r\t\"\\";
-    Buffer text = {0};
+    Buffer text = {};
     for (uint32_t offset = span.start + 1; offset + 1 < span.end; offset++) {
         const char *byte = span.source->text + offset;
         if (*byte == '\\') {

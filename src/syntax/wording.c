@@ -241,9 +241,9 @@ static void shape(Wording *wording) {
 }
 
 bool wording_read(Wording *wording, const Source *source, Error *error) {
-    Program program = {0};
-    Interner interner = {0};
-    FedTokens fed = {0};
+    Program program = {};
+    Interner interner = {};
+    FedTokens fed = {};
     bool parsed = parse_source(&program, &interner, source, (ParseOptions){.fed = &fed}, error);
     program_free(&program);
     interner_free(&interner);

@@ -72,7 +72,7 @@ const Address *address_find(const AddressBook *book, const Address *parent, Valu
 void address_book_free(AddressBook *book) {
     arena_free(&book->arena);
     free(book->table);
-    *book = (AddressBook){0};
+    *book = (AddressBook){};
 }
 
 static void format_step(Buffer *text, const Address *step, bool closes) {
@@ -89,7 +89,7 @@ static void format_step(Buffer *text, const Address *step, bool closes) {
 }
 
 void address_format(Buffer *text, const Address *address) {
-    VECTOR(const Address *) path = {0};
+    VECTOR(const Address *) path = {};
     for (; address; address = address->parent)
         VECTOR_PUSH(path, address);
     for (size_t left = path.count; left > 0; left--)

@@ -70,7 +70,7 @@ static inline Value *object_values(const Object *object) {
     return (Value *)((char *)object + object->values_offset);
 }
 
-#define NO_VALUE ((Value){0})
+#define NO_VALUE ((Value){})
 
 static inline Value value_boolean(bool truth) {
     return (Value){.type = VALUE_BOOLEAN, .integer = truth};

@@ -107,13 +107,13 @@ Phrase phrase_take(Buffer *buffer) {
 }
 
 Phrase value_brief(Value value) {
-    Buffer text = {0};
+    Buffer text = {};
     format_until(&text, value, sizeof(Phrase));
     return phrase_take(&text);
 }
 
 Phrase value_describe(Value value) {
-    Buffer text = {0};
+    Buffer text = {};
     size_t rank = value_rank(value);
     if (!rank) {
         buffer_append_string(&text, KINDS[value.type]);
@@ -131,7 +131,7 @@ Phrase value_describe(Value value) {
 }
 
 Phrase address_brief(const Address *address) {
-    Buffer text = {0};
+    Buffer text = {};
     address_format(&text, address);
     return phrase_take(&text);
 }

@@ -54,7 +54,7 @@ static void sort_best_first(Contender *contenders, size_t count) {
 bool compare_rank(Contender *contenders, size_t count, Error *error) {
     sort_best_first(contenders, count);
     size_t rows = contenders[0].loo.rows.count;
-    Arena arena = {0};
+    Arena arena = {};
     double **elpd = ARENA_NEW(&arena, double *, count);
     double *differences = ARENA_NEW(&arena, double, rows);
     double *weights = ARENA_NEW(&arena, double, count);
@@ -96,7 +96,7 @@ void compare_print(FILE *stream, const Contender *contenders, size_t count, size
         rival = !rival && fit > contenders && !is_clearly_worse(fit) ? fit : rival;
     }
     grid_print(stream, &grid, width);
-    Buffer verdict = {0};
+    Buffer verdict = {};
     if (rival)
         buffer_format(&verdict, "The data do not tell %s from %s.", contenders[0].name, rival->name);
     else
@@ -107,7 +107,7 @@ void compare_print(FILE *stream, const Contender *contenders, size_t count, size
 void compare_json(Buffer *json, const Contender *contenders, size_t count, const Warnings *warnings) {
     buffer_append_string(json, "{");
     json_text(json, "best", contenders[0].name);
-    json_warnings(json, (Strings){0}, warnings);
+    json_warnings(json, (Strings){}, warnings);
     json_open(json, "models");
     for (const Contender *fit = contenders; fit < contenders + count; fit++) {
         json_open(json, fit->name);

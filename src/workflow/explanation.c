@@ -7,10 +7,10 @@
 enum { LONGEST_QUOTE = 96 };
 
 static const char *line_start(Span span) {
-    const char *start = span.source->text + span.start;
-    while (start > span.source->text && start[-1] != '\n')
+    size_t start = span.start;
+    while (start && span.source->text[start - 1] != '\n')
         start--;
-    return start;
+    return &span.source->text[start];
 }
 
 typedef struct Ranked {
@@ -108,7 +108,7 @@ void explanation_json(Buffer *json, const Explanation *explanation, const Warnin
     json_key(json, "varies");
     buffer_append_string(json, explanation->varies ? "true" : "false");
     json_count(json, "dimension", explanation->dimension);
-    json_warnings(json, (Strings){0}, warnings);
+    json_warnings(json, (Strings){}, warnings);
     json_key(json, "remarks");
     buffer_append_string(json, "[");
     for (size_t index = 0; index < explanation->remarks.count; index++) {

@@ -47,7 +47,7 @@ static size_t statistics_end(const Run *run) {
 
 /* A spreadsheet would take some texts for formulas, even within quotes, unless an apostrophe leads. */
 static void append_csv_text(Buffer *line, const char *text) {
-    Buffer cell = {0};
+    Buffer cell = {};
     char first = text[strspn(text, " \t\r\n")];
     buffer_format(&cell, "%s%s", first && strchr("=+-@", first) ? "'" : "", text);
     size_t length = csv_write(NULL, 0, cell.bytes, cell.length);
@@ -189,7 +189,7 @@ bool export_copy(Run *run, const RunFacts *facts, ExportFormat format, const cha
     }
     if (format == EXPORT_STAN_CSV)
         return export_stan(run, path, warnings, error);
-    Output output = {0};
+    Output output = {};
     bool written = output_open(&output, path, error) &&
                    (format == EXPORT_CSV ? write_csv : write_json)(&output, run, error) &&
                    output_close(&output, error) && output_publish(&output, error);

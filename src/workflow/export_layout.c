@@ -38,7 +38,7 @@ static void append_character(Buffer *name, uint32_t code) {
 }
 
 void stan_append_identifier(Buffer *identifier, const char *text) {
-    Buffer name = {0};
+    Buffer name = {};
     while (*text)
         append_character(&name, next_character(&text));
     bool reserved = name.length >= 2 && !strcmp(name.bytes + name.length - 2, "__");
@@ -58,7 +58,7 @@ typedef struct Group {
 typedef VECTOR(Group) Groups;
 
 static Groups find_groups(const Run *run) {
-    Groups groups = {0};
+    Groups groups = {};
     const StoredQuantity *quantities = run_quantities(run);
     for (size_t index = 0; index < run_quantity_count(run); index++) {
         if (!index || quantities[index].family != quantities[index - 1].family)
@@ -76,8 +76,8 @@ static bool keeps_name(const Group *group, const Buffer *name) {
 
 /* Those that need no new spelling choose first. */
 static void name_groups(Arena *arena, Groups groups) {
-    Interner taken = {0};
-    Buffer name = {0};
+    Interner taken = {};
+    Buffer name = {};
     for (int round = 0; round < 2; round++)
         for (Group *group = groups.items; group < groups.items + groups.count; group++) {
             buffer_truncate(&name, 0);
@@ -98,7 +98,7 @@ static void name_groups(Arena *arena, Groups groups) {
 
 /* Readers take a comment with `=` for a setting, so that is escaped too. */
 static void append_meaning(Buffer *legend, const char *text) {
-    Buffer quoted = {0};
+    Buffer quoted = {};
     json_append_string(&quoted, text);
     for (const char *next = quoted.bytes; *next; next++)
         buffer_append(legend, *next == '=' ? "\\u003d" : next, *next == '=' ? strlen("\\u003d") : 1);
@@ -121,7 +121,7 @@ Value stan_number(const StanColumn *column, Value value) {
 typedef VECTOR(Value) Labels;
 
 static bool gather_labels(Run *run, const Group *group, Labels *labels, unsigned *types, Error *error) {
-    VECTOR(bool) seen = {0};
+    VECTOR(bool) seen = {};
     Column column;
     size_t index = 0;
     for (; index < group->count && run_column(run, group->first + index, &column, error); index++) {
@@ -141,7 +141,7 @@ static bool gather_labels(Run *run, const Group *group, Labels *labels, unsigned
 }
 
 static bool code_labels(StanLayout *layout, Run *run, Group *group, Warnings *warnings, Error *error) {
-    Labels labels = {0};
+    Labels labels = {};
     unsigned types = 0;
     bool read = gather_labels(run, group, &labels, &types, error);
     if (labels.count && types & ~(1U << VALUE_TEXT | 1U << VALUE_NONE)) {
@@ -166,7 +166,7 @@ static bool code_labels(StanLayout *layout, Run *run, Group *group, Warnings *wa
 /* Positions */
 
 static size_t count_keys(const Group *group, size_t axis) {
-    Interner keys = {0};
+    Interner keys = {};
     for (size_t index = 0; index < group->count; index++)
         text_intern_string(&keys, group->elements[index].keys.items[axis]);
     size_t count = keys.count;

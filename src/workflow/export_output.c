@@ -135,7 +135,7 @@ void output_free(Output *output) {
 }
 
 bool export_text(const char *path, const Buffer *text, Error *error) {
-    Output output = {0};
+    Output output = {};
     buffer_append(&output.text, buffer_string(text), text->length);
     bool written =
         output_open(&output, path, error) && output_close(&output, error) && output_publish(&output, error);

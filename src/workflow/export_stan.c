@@ -132,7 +132,7 @@ static const char *file_path(Buffer *path, const StanExport *export, size_t inde
 }
 
 static Output *add_file(StanExport *export) {
-    VECTOR_PUSH(export->files, (Output){0});
+    VECTOR_PUSH(export->files, (Output){});
     return &export->files.items[export->files.count - 1];
 }
 
@@ -163,7 +163,7 @@ static bool write_configuration(StanExport *export, Buffer *path, Error *error) 
 /* No file is replaced until all are whole. Further chains of an earlier export go, or they would pass for
    chains of this one. */
 static bool write_files(StanExport *export, Error *error) {
-    Buffer path = {0};
+    Buffer path = {};
     bool written = true;
     for (size_t chain = 0; written && chain < export->facts->settings.chains; chain++) {
         if (export->facts->chain_draws[chain] < export->draws)
@@ -217,7 +217,7 @@ bool export_stan(Run *run, const char *folder, Warnings *warnings, Error *error)
         return error_set(error, NO_SPAN, "cannot make the folder %s: %s", folder, strerror(errno));
     if (!made && !S_ISDIR(status.st_mode))
         return error_set(error, NO_SPAN, "%s is a file, and stan-csv needs a folder for its chains", folder);
-    Rescue removal = {0};
+    Rescue removal = {};
     if (made)
         rescue_add(&removal, remove_folder, (char *)folder);
     StanExport export = {.run = run, .facts = run_facts(run), .folder = folder};

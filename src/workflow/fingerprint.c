@@ -31,7 +31,7 @@ static int identify_binary(struct dl_phdr_info *object, size_t size, void *text)
 }
 
 Phrase fingerprint_here(void) {
-    Buffer text = {0};
+    Buffer text = {};
     dl_iterate_phdr(identify_binary, &text);
     buffer_format(&text, " %s", instruction_set_name(instruction_set_best()));
     return phrase_take(&text);
@@ -44,7 +44,7 @@ static const char *instructions_of(const char *fingerprint) {
 
 Phrase fingerprint_mismatch(const RunFacts *facts) {
     Phrase here = fingerprint_here();
-    Buffer text = {0};
+    Buffer text = {};
     if (strncmp(here.text, facts->fingerprint, strcspn(here.text, " ") + 1) != 0)
         buffer_format(&text,
                       "run %" PRId64 " was made by another build of Prob (%.16s, %.8s; this is %s, %.8s)",

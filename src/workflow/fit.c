@@ -20,7 +20,7 @@ static const char *take_string(Arena *arena, Buffer *text) {
 }
 
 static const char *as_text(Arena *arena, const Error *error) {
-    Buffer text = {0};
+    Buffer text = {};
     show_warning(&text, error);
     return take_string(arena, &text);
 }
@@ -191,14 +191,14 @@ static Run *fit_once(Store *store, const Fit *fit, const char *remark, Warnings 
     double began = runner_clock();
     Recording recording = {.store = store, .fit = fit, .warnings = warnings};
     RunFacts *facts = &recording.facts;
-    Chains chains = {0};
+    Chains chains = {};
     if (!(fit->resumed ? begin_resumed : begin_new)(fit, facts, &chains, warnings, error))
         return NULL;
     if (!check_length(fit, facts, error)) {
         chains.free(chains.source);
         return NULL;
     }
-    Buffer reason = {0};
+    Buffer reason = {};
     buffer_format(&reason, "%s%s%s", facts->reason, *facts->reason && *remark ? "; " : "", remark);
     facts->reason = take_string(&recording.arena, &reason);
     facts->findings = chains.findings;
@@ -244,7 +244,7 @@ Run *fit_run(Store *store, const Fit *fit, Warnings *warnings, Error *error) {
     careful.kind = facts->kind;
     careful.settings = facts->settings;
     careful.settings.target_acceptance = CAREFUL_ACCEPTANCE;
-    Buffer remark = {0};
+    Buffer remark = {};
     buffer_format(
         &remark, "%" PRIu64 " of the draws of run %" PRId64 " diverged, so this run takes more careful steps",
         facts->divergences, facts->number);

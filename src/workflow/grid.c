@@ -75,7 +75,7 @@ static size_t larger(size_t left, size_t right) {
 }
 
 static Layout measure(const Grid *grid, size_t column) {
-    Layout layout = {0};
+    Layout layout = {};
     size_t whole = 0;
     for (size_t index = column; index < grid->ends.count; index += grid->column_count) {
         Cell cell = cell_at(grid, index);

@@ -87,7 +87,7 @@ void json_append_value(Buffer *json, Value value) {
     } else if (value.type == VALUE_RECORD || value.type == VALUE_TABLE) {
         append_record(json, value);
     } else {
-        Buffer text = {0};
+        Buffer text = {};
         show_value(&text, value);
         json_append_string(json, text.bytes);
         buffer_free(&text);
@@ -125,7 +125,7 @@ void json_warnings(Buffer *json, Strings texts, const Warnings *warnings) {
         json_append_string(json, texts.items[index]);
     }
     for (size_t index = 0; index < warnings->count; index++) {
-        Buffer text = {0};
+        Buffer text = {};
         show_warning(&text, &warnings->items[index]);
         append_separator(json);
         json_append_string(json, text.bytes);

@@ -45,7 +45,7 @@ static void note_row(void *context, World *world, const Site *site) {
         text_intern_string(&job->observed, site->node->name->bytes);
     if (!is_wanted(job, site, job->matched))
         return;
-    Buffer name = {0};
+    Buffer name = {};
     address_format(&name, site->address);
     LooRow row = {.name = text_intern(&job->loo->names, name.bytes, name.length)->bytes};
     buffer_free(&name);
@@ -61,7 +61,7 @@ static bool check_rows(const Job *job, Error *error) {
     for (size_t index = 0; index < job->only.count; index++) {
         if (job->matched[index])
             continue;
-        Buffer names = {0};
+        Buffer names = {};
         for (size_t slot = 0; slot < job->observed.capacity; slot++)
             if (job->observed.table[slot])
                 buffer_format(&names, "%s`%s`", names.length ? ", " : "", job->observed.table[slot]->bytes);
@@ -78,7 +78,7 @@ static size_t row_of(void *context, const Site *site) {
     Job *job = context;
     if (!is_wanted(job, site, NULL))
         return NO_TERM;
-    Buffer name = {0};
+    Buffer name = {};
     address_format(&name, site->address);
     const Text *found = text_find(&job->loo->names, name.bytes, name.length);
     buffer_free(&name);
@@ -129,7 +129,7 @@ static bool take(void *context, const double *terms, size_t draws, Error *error)
 }
 
 static bool find_efficiency(Loo *loo, Run *run, size_t threads, Error *error) {
-    Summary summary = {0};
+    Summary summary = {};
     bool read = summary_read(&summary, run, &(SummaryRequest){.hdi_mass = 0.5, .threads = threads}, error);
     bool chained = method_draws(run_facts(run)->settings.method) == DRAWS_CHAINED;
     double total = 0;
@@ -166,7 +166,7 @@ const LooRow **loo_high_rows(const Loo *loo) {
 
 static void warn_of_high_rows(Loo *loo) {
     const LooRow **high = loo_high_rows(loo);
-    Buffer names = {0};
+    Buffer names = {};
     for (size_t index = 0; index < loo->high_count && index < ROWS_IN_A_WARNING; index++)
         buffer_format(&names, "%s`%s`", index ? ", " : "", high[index]->name);
     Error warning;
@@ -268,7 +268,7 @@ void loo_json(Buffer *json, const Loo *loo) {
     json_count(json, "total_draws", loo->draws);
     json_figure(json, "r_eff", loo->efficiency);
     json_figure(json, "k_limit", loo->k_limit);
-    json_warnings(json, (Strings){0}, &loo->warnings);
+    json_warnings(json, (Strings){}, &loo->warnings);
     for (int pointwise = 0; pointwise < 2; pointwise++) {
         json_open(json, pointwise ? "pointwise" : "pareto_k");
         for (const LooRow *row = loo->rows.items; row < loo->rows.items + loo->rows.count; row++)

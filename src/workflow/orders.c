@@ -36,7 +36,7 @@ static void take_problem(Worker *worker, Buffer *body) {
 
 void worker_serve(Cluster *cluster) {
     Worker worker = {.cluster = cluster};
-    Buffer message = {0};
+    Buffer message = {};
     while (cluster_await_order(cluster, &message)) {
         Cursor bytes = buffer_cursor(&message);
         CURSOR_GET(&bytes, worker.order);

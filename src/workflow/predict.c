@@ -66,7 +66,7 @@ static bool make(Visit *visit, Error *error) {
 }
 
 static bool *find_kept(const Run *fit, Strings fresh) {
-    Interner stems = {0};
+    Interner stems = {};
     for (size_t index = 0; index < fresh.count; index++)
         text_intern_string(&stems, fresh.items[index]);
     size_t drawn = stems.count;

@@ -254,14 +254,14 @@ static void append_list(Buffer *text, const char *heading, Words *names) {
     if (names->count > NAMES_LISTED)
         buffer_format(text, " and %zu more", names->count - NAMES_LISTED);
     free(names->items);
-    *names = (Words){0};
+    *names = (Words){};
 }
 
 static const char *conclude(Plan *plan) {
     Project *project = plan->project;
-    Words kept = {0};
-    Words fresh = {0};
-    Words unseen = {0};
+    Words kept = {};
+    Words fresh = {};
+    Words unseen = {};
     for (size_t index = 0; index < plan->stems.count; index++) {
         const Stem *stem = &plan->stems.items[index];
         const char *name = arena_string(&project->arena, stem->name->bytes);
@@ -275,7 +275,7 @@ static const char *conclude(Plan *plan) {
     project->recipe.parent = run_facts(plan->fit)->number;
     project->recipe.fresh =
         (Strings){arena_copy(&project->arena, fresh.items, fresh.count, sizeof *fresh.items), fresh.count};
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "predicted from run %" PRId64, project->recipe.parent);
     append_list(&text, "; kept: ", &kept);
     append_list(&text, "; drawn afresh: ", &fresh);

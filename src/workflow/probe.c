@@ -26,13 +26,13 @@ static const Text *intern_taken(Interner *interner, Buffer *text) {
 }
 
 const Text *address_stem(Interner *interner, const Address *address) {
-    Buffer text = {0};
+    Buffer text = {};
     append_names(&text, address);
     return intern_taken(interner, &text);
 }
 
 const Text *quantity_stem(Interner *interner, const StoredQuantity *quantity) {
-    Buffer text = {0};
+    Buffer text = {};
     for (const char *next = quantity->family; *next; next++)
         buffer_append(&text, next, !strchr("[]", *next));
     return intern_taken(interner, &text);
@@ -144,7 +144,7 @@ static bool move_site(Handler *self, const Site *site, Value *reply, Error *erro
     Probe *probe = move->probe;
     uint32_t id = site->address->id;
     uint32_t position = id < probe->positions.count ? probe->positions.items[id] : 0;
-    ProbedSite former = position ? probe->sites.items[position - 1] : (ProbedSite){0};
+    ProbedSite former = position ? probe->sites.items[position - 1] : (ProbedSite){};
     if (site->address != move->moved) {
         double now = position ? density_at(site, site->kind == SITE_SAMPLE ? former.value : site->value) : 0;
         if (position && (now == former.log_prob || (isnan(now) && isnan(former.log_prob)))) {

@@ -63,7 +63,7 @@ bool project_evaluate(Project *project, Value *value, Error *error) {
 
 /* As a source's name and a value's origin: "--set y". */
 static Phrase name_assignment(const char *option, Assignment parts) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "%s %s", option, parts.name);
     return phrase_take(&text);
 }
@@ -136,7 +136,7 @@ bool project_add_choices(Project *project, Choices *choices, const char *option,
 static bool hint_inputs(const Program *program, Error *error) {
     if (!program->inputs.count)
         return error_hint(error, "the model takes no data; declare an input with `data NAME`");
-    Buffer names = {0};
+    Buffer names = {};
     for (size_t index = 0; index < program->inputs.count; index++)
         buffer_format(&names, "%s`%s`", index ? ", " : "", program->inputs.items[index]->name->bytes);
     return error_hint(error, "the model's data: %s", phrase_take(&names).text);
@@ -218,7 +218,7 @@ static bool parse_file(Project *project, const ProjectRequest *request, Importer
     const char *path = request->path;
     Environment environment = environment_of(project);
     environment.importer = importer;
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_string(&text, request->text ? request->text : "");
     bool parsed = (request->text || buffer_read_file(&text, path, SOURCE_SIZE_LIMIT, error)) &&
                   program_parse(&project->program, &environment,
@@ -238,7 +238,7 @@ static void declare_names(Buffer *text, Strings bindings) {
 /* Unless it declares its own data, an expression gets a declaration for each name that is bound. */
 static bool parse_expression(Project *project, const ProjectRequest *request, Error *error) {
     Environment environment = environment_of(project);
-    Buffer text = {0};
+    Buffer text = {};
     if (strncmp(request->expression, "data ", strlen("data ")) != 0) {
         declare_names(&text, request->data);
         declare_names(&text, request->set);
@@ -339,7 +339,7 @@ static Strings join_interventions(Project *project, Strings stored, Strings adde
 
 bool project_open_recipe(Project *project, const Recipe *recipe, const ProjectRequest *changes,
                          Error *error) {
-    ProjectRequest request = changes ? *changes : (ProjectRequest){0};
+    ProjectRequest request = changes ? *changes : (ProjectRequest){};
     if (!recipe->source_count)
         return error_set(error, NO_SPAN, "the run was stored without its model");
     StoredImporter importer = {
@@ -377,7 +377,7 @@ void project_close(Project *project) {
     program_free(&project->program);
     arena_free(&project->arena);
     interner_free(&project->interner);
-    *project = (Project){0};
+    *project = (Project){};
 }
 
 bool project_check(Project *project, const Text **unbound, Error *error) {
@@ -396,7 +396,7 @@ bool project_check(Project *project, const Text **unbound, Error *error) {
 const char *project_store_path(Project *project) {
     const char *name = basename(project->program.sources.items[0]->name);
     const char *dot = strrchr(name, '.');
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append(&text, name, dot && dot != name ? (size_t)(dot - name) : strlen(name));
     buffer_append_string(&text, ".trace");
     const char *path = arena_string(&project->arena, text.bytes);

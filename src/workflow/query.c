@@ -67,7 +67,7 @@ static bool read_tokens(Composer *composer, Error *error) {
 
 /* Whether the path that starts at `token` spells a stored address with a dot, such as `a[j].rate`. */
 static bool starts_address(const Composer *composer, const Token *token) {
-    Buffer path = {0};
+    Buffer path = {};
     buffer_append(&path, span_bytes(token->span), token->span.end - token->span.start);
     bool found = false;
     size_t depth = 0;
@@ -120,7 +120,7 @@ static bool claim_name(Composer *composer, const Token *token) {
     if (root->dotted && !root->plain && !program_defines(&composer->project->program, name)) {
         root->dotted_input = name;
     } else if (starts_address(composer, token)) {
-        Buffer marked = {0};
+        Buffer marked = {};
         buffer_format(&marked, "%s" MARK, name->bytes);
         root->dotted_input = text_intern(interner, marked.bytes, marked.length);
         buffer_free(&marked);
@@ -156,7 +156,7 @@ static void write_program(Composer *composer, Buffer *text) {
     const Source *model = composer->project->program.sources.items[0];
     buffer_append(text, model->text, model->length);
     buffer_append_string(text, "\nsample " SUPPLY " ~ Flat()\npure (fn(");
-    Interner listed = {0};
+    Interner listed = {};
     for (size_t index = 0; index < run_quantity_count(composer->run); index++) {
         const Text *input = input_of(composer, &run_quantities(composer->run)[index]);
         size_t before = listed.count;
@@ -235,7 +235,7 @@ static bool compose(Composer *composer, Error *error) {
         return false;
     list_roots(composer);
     claim_names(composer);
-    Buffer text = {0};
+    Buffer text = {};
     write_program(composer, &text);
     bool parsed = project_parse_variant(composer->project, &query->program, &text, error);
     buffer_free(&text);
@@ -269,7 +269,7 @@ static void point_at_expression(const Query *query, const Project *project, Span
 /* The grammar alone judges it here, so that a stray bracket is not paired with one that is written round it.
  */
 static bool check_syntax(const Query *query, Project *project, Error *error) {
-    Program program = {0};
+    Program program = {};
     const Node *block = parse_source(&program, &project->interner, &query->expression,
                                      (ParseOptions){.is_expression = true}, error);
     bool single = block && block->count == 1;

@@ -10,7 +10,7 @@ static bool print_names(FILE *stream, Suggestion *nearest, const char *topic, bo
         suggestion_offer(nearest, topic);
         return false;
     }
-    Buffer names = {0};
+    Buffer names = {};
     const char *unused = NULL;
     for (size_t index = 0; index < global_count(); index++)
         if (global_help(index, &unused, &unused) == functions)
@@ -61,7 +61,7 @@ const char *reference_word(size_t index) {
 }
 
 Reference reference_at(size_t index) {
-    Reference entry = {0};
+    Reference entry = {};
     const char *usage = NULL;
     if (index >= global_count()) {
         usage = KEYWORDS[index - global_count()].example;

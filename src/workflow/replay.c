@@ -131,7 +131,7 @@ static const char *status_of(const ScoredSite *before, const ScoredSite *after) 
 }
 
 static bool is_forced(const Scorecard *card, const ScoredSite *site) {
-    Buffer name = {0};
+    Buffer name = {};
     buffer_append_string(&name, site->name);
     for (size_t rank = value_rank(site->value); rank; rank--) {
         bool has_keys = name.bytes[name.length - 1] == ']';
@@ -144,11 +144,11 @@ static bool is_forced(const Scorecard *card, const ScoredSite *site) {
 }
 
 static Changes compare(const Scorecard *before, const Scorecard *after) {
-    Interner names = {0};
+    Interner names = {};
     for (size_t index = 0; index < before->sites.count; index++)
         text_intern_string(&names, before->sites.items[index].name);
     bool *met = NEW(bool, before->sites.count);
-    Changes changes = {0};
+    Changes changes = {};
     for (size_t index = 0; index < after->sites.count; index++) {
         const ScoredSite *site = &after->sites.items[index];
         const Text *name = text_find(&names, site->name, strlen(site->name));

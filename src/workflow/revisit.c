@@ -160,7 +160,7 @@ Run *revisit_record(Revisit *revisit, Run *run, Store *store, size_t threads, Er
                .settings = revisit->settings,
                .chains = &chains,
                .threads = threads};
-    Warnings warnings = {0};
+    Warnings warnings = {};
     Run *made = fit_run(store, &fit, &warnings, error);
     free(warnings.items);
     if (!made || model_goes_on(&revisit->problem.model, error))

@@ -12,9 +12,8 @@
 /* Whether the copy could take the file's name with nothing lost. Access lists are among the attributes. */
 static bool can_stand_in(const char *copy, const char *path, const struct stat *old) {
     struct stat new;
-    return old->st_nlink == 1 && !stat(copy, &new) &&
-           new.st_uid == old->st_uid &&new.st_gid == old->st_gid &&new.st_mode ==
-               old->st_mode &&listxattr(path, NULL, 0) <= 0 &&
+    return old->st_nlink == 1 && !stat(copy, &new) && new.st_uid == old->st_uid &&
+           new.st_gid == old->st_gid && new.st_mode == old->st_mode && listxattr(path, NULL, 0) <= 0 &&
            listxattr(copy, NULL, 0) <= 0;
 }
 
@@ -40,7 +39,7 @@ static bool overwrite(Output *copy, const Buffer *text, off_t old_length, Error 
 }
 
 bool rewrite_file(const char *path, const Buffer *text, Error *error) {
-    Output copy = {0};
+    Output copy = {};
     buffer_append(&copy.text, buffer_string(text), text->length);
     bool written = output_open(&copy, path, error) && output_close(&copy, error);
     struct stat old;

@@ -10,7 +10,7 @@
 typedef void RunVisitor(void *context, int64_t number, const RunFacts *facts);
 
 static bool visit_runs(Store *store, RunVisitor *visit, void *context, Warnings *warnings, Error *error) {
-    RunNumbers numbers = {0};
+    RunNumbers numbers = {};
     bool listed = store_list(store, &numbers, error);
     for (size_t index = 0; listed && index < numbers.count; index++) {
         Error fault;

@@ -150,7 +150,7 @@ static const char *finding(const Calibration *quantity) {
 }
 
 static Buffer verdict(const Sbc *sbc) {
-    Buffer text = {0};
+    Buffer text = {};
     const Calibration *worst = NULL;
     for (size_t index = 0; index < sbc->quantities.count; index++) {
         const Calibration *quantity = &sbc->quantities.items[index];
@@ -202,7 +202,7 @@ void sbc_json(Buffer *json, const Sbc *sbc) {
     json_count(json, "seed", sbc->seed);
     json_count(json, "simulations", sbc->simulations);
     json_count(json, "failed", sbc->failed);
-    json_warnings(json, (Strings){0}, &sbc->warnings);
+    json_warnings(json, (Strings){}, &sbc->warnings);
     json_open(json, "variables");
     for (size_t index = 0; index < sbc->quantities.count; index++) {
         const Calibration *quantity = &sbc->quantities.items[index];

@@ -43,7 +43,7 @@ static void hear(Errand *self, Cursor *report) {
 
 static size_t trial_limit(Errand *self) {
     const Trials *trials = CONTAINER_OF(self, TrialSpread, errand)->trials;
-    return *trials->halted || !model_goes_on(&trials->problem->model, &(Error){0}) ? 0 : SIZE_MAX;
+    return *trials->halted || !model_goes_on(&trials->problem->model, &(Error){}) ? 0 : SIZE_MAX;
 }
 
 bool trials_spread(Trials *trials, Error *error) {
@@ -62,7 +62,7 @@ bool trials_spread(Trials *trials, Error *error) {
 }
 
 static void report_trial(Trials *self, size_t index, Trial *trial, const Error *failure) {
-    Buffer report = {0};
+    Buffer report = {};
     BUFFER_PUT(&report, index);
     BUFFER_PUT(&report, *trial);
     for (size_t place = 0; place < trial->ranks.count; place++) {
@@ -84,6 +84,6 @@ void worker_run_trials(Worker *worker) {
     if (worker->ready)
         trials_run(&trials, cluster_rank(cluster), worker->order.ranks, worker->order.threads);
     else
-        report_trial(&trials, cluster_rank(cluster), &(Trial){0}, &worker->failure);
+        report_trial(&trials, cluster_rank(cluster), &(Trial){}, &worker->failure);
     cluster_report_done(cluster);
 }

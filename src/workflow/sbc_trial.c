@@ -93,7 +93,7 @@ static bool collect(Simulation *simulation, Chain *chain, size_t thinning, Trial
     simulation->widths = ARENA_NEW(arena, size_t, simulation->draws);
     simulation->weights = ARENA_NEW(arena, double, simulation->draws);
     for (size_t index = 0; index < simulation->draws; index++) {
-        Draw draw = {0};
+        Draw draw = {};
         if (!advance(chain, &simulation->problem.model, thinning, error) || !chain->draw(chain, &draw, error))
             return false;
         for (; simulation->width < draw.count; simulation->width++)
@@ -206,8 +206,8 @@ static bool fit(Simulation *simulation, const SbcRequest *request, double log_li
     Settings settings = request->settings;
     settings.seed = random_bits(&simulation->random);
     settings.chains = settings.thin = 1;
-    Chains chains = {0};
-    Warnings warnings = {0};
+    Chains chains = {};
+    Warnings warnings = {};
     bool prepared = request->prepare(&chains, &simulation->problem, &settings, &warnings, error);
     free(warnings.items);
     if (!prepared)
@@ -229,7 +229,7 @@ static bool trial_run(Trial *trial, const Problem *problem, const SbcRequest *re
     key.chain = 1;
     simulation.random = random_stream(key);
     simulation.problem.observed = &simulation.observed;
-    simulation.problem.sharing = (Sharing){0}; /* the simulations have all the threads */
+    simulation.problem.sharing = (Sharing){}; /* the simulations have all the threads */
     double log_likelihood = 0;
     trial->simulated = simulate(&simulation, problem, &log_likelihood, error);
     bool done = trial->simulated && fit(&simulation, request, log_likelihood, trial, error);
@@ -258,8 +258,8 @@ static void *work(void *context) {
         size_t index = atomic_fetch_add(&share->next, share->stride);
         if (index >= trials->request->simulations)
             break;
-        Trial trial = {0};
-        Error error = {0};
+        Trial trial = {};
+        Error error = {};
         bool done = trial_run(&trial, trials->problem, trials->request, index, &error);
         trials->end(trials, index, &trial, done ? NULL : &error);
     }

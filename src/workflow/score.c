@@ -10,7 +10,7 @@ static const char *const KIND_NAMES[] = {[SITE_SAMPLE] = "sample",
                                          [SITE_CONDITION] = "condition"};
 
 static const char *keep_address(Scorecard *card, const Address *address) {
-    Buffer text = {0};
+    Buffer text = {};
     address_format(&text, address);
     const char *name = arena_string(&card->arena, buffer_string(&text));
     buffer_free(&text);
@@ -75,7 +75,7 @@ static bool walk(Scorecard *card, Project *project, const Choices *choices, Erro
 
 bool scorecard_fill(Scorecard *card, Project *project, Strings at, bool wants_gradient, Error *error) {
     card->wants_gradient = wants_gradient;
-    Choices choices = {0};
+    Choices choices = {};
     bool done = true;
     for (size_t index = 0; done && index < at.count; index++)
         done = project_add_choices(project, &choices, "--at", at.items[index], error);
@@ -163,7 +163,7 @@ void scorecard_json_totals(Buffer *json, const Scorecard *card) {
 
 void scorecard_json_members(Buffer *json, const Scorecard *card, const Warnings *warnings) {
     scorecard_json_totals(json, card);
-    json_warnings(json, (Strings){0}, warnings);
+    json_warnings(json, (Strings){}, warnings);
     json_open(json, "sites");
     for (size_t index = 0; index < card->sites.count; index++) {
         const ScoredSite *site = &card->sites.items[index];

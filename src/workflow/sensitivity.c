@@ -155,7 +155,7 @@ bool sensitivity_compute(Sensitivity *sensitivity, Project *project, Run *run,
     job.matched = ARENA_NEW(&job.arena, bool, job.priors.count);
     for (size_t part = 0; part < PARTS; part++)
         job.densities[part] = ARENA_NEW(&job.arena, double, draws);
-    Summary summary = {0};
+    Summary summary = {};
     TermRequest terms = {PARTS, part_of, take, &job, .threads = request->threads};
     bool done =
         job.picks && terms_survey(project, run, job.picks[0], note_site, &job, error) &&
@@ -197,7 +197,7 @@ static void append_names(Buffer *text, const Sensitive *worst, size_t count) {
 }
 
 static Buffer verdict(const Sensitivity *sensitivity) {
-    Buffer text = {0};
+    Buffer text = {};
     size_t count = 0;
     const Sensitive *worst = find_worst(sensitivity, DIAGNOSIS_CONFLICT, &count);
     if (worst) {
@@ -251,7 +251,7 @@ void sensitivity_json(Buffer *json, const Sensitivity *sensitivity) {
     json_text(json, "verdict", text.bytes);
     buffer_free(&text);
     json_figure(json, "threshold", THRESHOLD);
-    json_warnings(json, (Strings){0}, &sensitivity->warnings);
+    json_warnings(json, (Strings){}, &sensitivity->warnings);
     json_open(json, "variables");
     for (size_t index = 0; index < sensitivity->quantities.count; index++) {
         const Sensitive *quantity = &sensitivity->quantities.items[index];

@@ -37,12 +37,12 @@ static void brief(Errand *self) {
     ChainSpread *spread = CONTAINER_OF(self, ChainSpread, errand);
     const Runner *runner = spread->runner;
     for (size_t rank = 1; rank < spread->order.ranks; rank++) {
-        Buffer body = {0};
+        Buffer body = {};
         parcel_put_settings(&body, &runner->settings);
         for (size_t chain = 0; chain < runner->settings.chains; chain++) {
             bool goes_on = runner->bookmarks && takes_chain(rank, spread->order, chain);
             BUFFER_PUT(&body, *(runner->lengths ? &runner->lengths[chain] : &runner->settings.draws));
-            parcel_put_bookmark(&body, goes_on ? &runner->bookmarks[chain] : &(Bookmark){0});
+            parcel_put_bookmark(&body, goes_on ? &runner->bookmarks[chain] : &(Bookmark){});
         }
         order_give(spread->cluster, rank, spread->order, &body);
         buffer_free(&body);
@@ -77,7 +77,7 @@ static void hear(Errand *self, Cursor *report) {
 
 static size_t chain_limit(Errand *self) {
     const ChainSpread *spread = CONTAINER_OF(self, ChainSpread, errand);
-    size_t limit = model_goes_on(&spread->problem.model, &(Error){0}) ? *spread->overseer->chain_limit : 0;
+    size_t limit = model_goes_on(&spread->problem.model, &(Error){}) ? *spread->overseer->chain_limit : 0;
     return limit < spread->runner->settings.chains ? limit : SIZE_MAX;
 }
 
@@ -128,7 +128,7 @@ bool spread_prepare(Chains *chains, const Fit *fit, Settings *settings, Warnings
     Order order = {ORDER_PREPARE, useful_ranks(fit, settings), fit->threads, .shards = fit->shards};
     if (order.ranks == 1)
         return chains_prepare(chains, fit->problem, settings, warnings, error);
-    Buffer body = {0};
+    Buffer body = {};
     bool ready =
         model_goes_on(&fit->problem->model, error) && order_put_problem(&body, &fit->recipe, settings, error);
     for (size_t rank = 1; ready && rank < order.ranks; rank++)
@@ -164,7 +164,7 @@ typedef struct Reporter {
 } Reporter;
 
 static Buffer begin_report(ReportKind kind) {
-    Buffer report = {0};
+    Buffer report = {};
     BUFFER_PUT(&report, kind);
     return report;
 }
@@ -214,7 +214,7 @@ static Chain *start_if_ready(const void *source, size_t index, Cursor *checkpoin
 
 void worker_run_chains(Worker *worker, Cursor *body) {
     Cluster *cluster = worker->cluster;
-    Arena arena = {0};
+    Arena arena = {};
     Settings settings = parcel_take_settings(body, &arena);
     size_t *lengths = ARENA_NEW(&arena, size_t, settings.chains);
     Bookmark *bookmarks = ARENA_NEW(&arena, Bookmark, settings.chains);

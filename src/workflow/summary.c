@@ -130,7 +130,7 @@ static void diagnose_label(Desk *desk, Value label, ColumnSummary *worst) {
 }
 
 static char *label_text(Value label) {
-    Buffer text = {0};
+    Buffer text = {};
     if (label.type == VALUE_TEXT)
         buffer_append(&text, label.text->bytes, label.text->length);
     else
@@ -248,7 +248,7 @@ static bool read_weights(Job *job) {
 /* A quantity may be too rare to be in any draw, and yet have a closed form. */
 static void add_undrawn(Summary *summary) {
     const Findings *findings = &summary->facts->findings;
-    Interner drawn = {0};
+    Interner drawn = {};
     for (size_t index = 0; index < summary->variables.count; index++)
         text_intern_string(&drawn, summary->variables.items[index].quantity->name);
     for (size_t index = 0; index < findings->closed_forms.count; index++) {
@@ -299,7 +299,7 @@ static bool select_name(Run *run, const char *wanted, bool *chosen, Error *error
     if (found)
         return true;
     Suggestion nearest = {.word = wanted};
-    Interner stems = {0};
+    Interner stems = {};
     for (size_t index = 0; index < run_quantity_count(run); index++) {
         const char *name = quantities[index].name;
         suggestion_offer(&nearest, text_intern(&stems, name, strcspn(name, "[."))->bytes);
@@ -316,7 +316,7 @@ static bool select_name(Run *run, const char *wanted, bool *chosen, Error *error
 
 /* Names are parted by commas and spaces outside brackets. */
 static bool select_list(Run *run, const char *list, bool *chosen, Error *error) {
-    Buffer name = {0};
+    Buffer name = {};
     bool found = true;
     size_t depth = 0;
     for (const char *next = list; found && (*next || name.length); next += *next != '\0') {

@@ -6,7 +6,7 @@
 #include "workflow/grid.h"
 
 /* A quantity that exists in fewer draws than this is too rare to be diagnosed. */
-#define SUMMARY_RARE 0.1
+static constexpr double SUMMARY_RARE = 0.1;
 
 typedef struct Share {
     char *label;

@@ -72,7 +72,7 @@ static Value make_distribution(const char *kind, double first, double second) {
     const Argument arguments[] = {{NULL, value_real(first)}, {NULL, value_real(second)}};
     Value distribution = NO_VALUE;
     distribution_new(NULL, distribution_kind_named(kind), arguments, COUNT_OF(arguments), &distribution,
-                     &(Error){0});
+                     &(Error){});
     return distribution;
 }
 
@@ -183,7 +183,7 @@ void variable_make_exact(Variable *variable, const ClosedForm *form, const Summa
 }
 
 Phrase variable_posterior(const Variable *variable, int digits) {
-    Buffer text = {0};
+    Buffer text = {};
     const ClosedForm *form = variable->form;
     if (form && form->kind)
         buffer_format(&text, "%s(%.*g, %.*g)", form->kind, digits, form->parameters[0], digits,

@@ -19,7 +19,7 @@ static void append_hdi(Buffer *json, const ColumnSummary *figures) {
         return;
     }
     json_key(json, "hdi");
-    Buffer whole = {0};
+    Buffer whole = {};
     append_interval(&whole, "", figures->hdi_low, figures->hdi_high);
     buffer_append_string(json, whole.bytes);
     json_key(json, "hdi_intervals");
@@ -35,7 +35,7 @@ static void append_hdi(Buffer *json, const ColumnSummary *figures) {
 static void append_quantiles(Buffer *json, const Variable *variable, Fractions levels) {
     json_open(json, "quantiles");
     for (size_t index = 0; index < levels.count; index++) {
-        Buffer level = {0};
+        Buffer level = {};
         buffer_append_real(&level, levels.items[index]);
         json_figure(json, level.bytes, variable->quantiles ? variable->quantiles[index] : NAN);
         buffer_free(&level);

@@ -199,7 +199,7 @@ static void print_line(FILE *stream, const char *line) {
 
 static void print_findings(FILE *stream, const Summary *summary) {
     const Findings *findings = &summary->facts->findings;
-    Buffer line = {0};
+    Buffer line = {};
     double error = findings->log_evidence_error;
     if (findings->has_evidence && error > 0) {
         buffer_append_string(&line, ", log evidence ");
@@ -246,7 +246,7 @@ static void print_header(FILE *stream, const Summary *summary) {
 
 /* A table of its own, as its columns are the user's. */
 static void print_locations(FILE *stream, const Summary *summary, size_t width) {
-    Arena arena = {0};
+    Arena arena = {};
     Fractions levels = summary->levels;
     GridColumn *columns = ARENA_NEW(&arena, GridColumn, 2 + levels.count);
     columns[0] = (GridColumn){"", ALIGN_LEFT, 0};
@@ -290,7 +290,7 @@ void summary_tabulate(SummaryTable *table, const Summary *summary) {
         [HISTOGRAM] = {"", ALIGN_LEFT, 4},
         [POSTERIOR] = {"posterior", ALIGN_LEFT, 0},
     };
-    _Static_assert(sizeof columns <= sizeof table->columns, "a table has room for every column");
+    static_assert(sizeof columns <= sizeof table->columns, "a table has room for every column");
     memcpy(table->columns, columns, sizeof columns);
     table->grid = (Grid){.columns = table->columns, .column_count = COLUMN_COUNT};
     table->folded = add_families(&table->grid, summary);

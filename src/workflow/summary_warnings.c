@@ -34,7 +34,7 @@ static void suspect(Suspects *suspects, const Variable *variable, double severit
 
 /* Such as "`mu`, `a[3]` and 12 more". */
 static Phrase list_suspects(const Suspects *suspects) {
-    Buffer text = {0};
+    Buffer text = {};
     for (size_t index = 0; index < suspects->family_count; index++) {
         const char *joint = index + 1 == suspects->count ? " and " : ", ";
         buffer_format(&text, "%s`%s`", index ? joint : "", suspects->names[index]);
@@ -45,7 +45,7 @@ static Phrase list_suspects(const Suspects *suspects) {
 }
 
 static Error *new_warning(Summary *summary) {
-    VECTOR_PUSH(summary->warnings, (Error){0});
+    VECTOR_PUSH(summary->warnings, (Error){});
     return &summary->warnings.items[summary->warnings.count - 1];
 }
 
@@ -70,7 +70,7 @@ static double rhat_by_chance(const Summary *summary) {
 
 static void check_rhat(Summary *summary) {
     double chance = rhat_by_chance(summary);
-    Suspects suspects = {0};
+    Suspects suspects = {};
     for (size_t index = 0; index < summary->variables.count; index++) {
         const Variable *variable = &summary->variables.items[index];
         double ess = fmax(least_ess(variable), wanted_ess(&summary->facts->settings) * variable->present);
@@ -92,7 +92,7 @@ static void check_rhat(Summary *summary) {
 static void check_ess(Summary *summary) {
     const Settings *settings = &summary->facts->settings;
     double wanted = wanted_ess(settings);
-    Suspects suspects = {0};
+    Suspects suspects = {};
     for (size_t index = 0; index < summary->variables.count; index++) {
         const Variable *variable = &summary->variables.items[index];
         if (variable->present >= SUMMARY_RARE && least_ess(variable) < wanted * variable->present)
@@ -120,8 +120,8 @@ static bool is_stuck(const Variable *variable) {
 }
 
 static void check_values(Summary *summary, bool from_chains) {
-    Suspects nonfinite = {0};
-    Suspects stuck = {0};
+    Suspects nonfinite = {};
+    Suspects stuck = {};
     for (size_t index = 0; index < summary->variables.count; index++) {
         const Variable *variable = &summary->variables.items[index];
         if (variable->figures.nonfinite)

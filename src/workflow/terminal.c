@@ -81,7 +81,7 @@ void progress_update(void *progress, uint64_t done, uint64_t total) {
         return;
     double share = (double)done / (double)total;
     size_t cells = width - BESIDE_BAR < BAR_WIDTH ? width - BESIDE_BAR : BAR_WIDTH;
-    Buffer line = {0};
+    Buffer line = {};
     for (size_t cell = 0; cell < cells; cell++)
         buffer_append_string(&line, (double)cell + 0.5 < share * (double)cells ? "█" : "░");
     buffer_format(&line, " %3d%%", (int)(100 * share));

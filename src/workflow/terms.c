@@ -116,7 +116,7 @@ static void append_names(Buffer *path, const Address *address) {
 }
 
 Strings terms_split_names(Arena *arena, Strings lists) {
-    Words names = {0};
+    Words names = {};
     for (size_t index = 0; index < lists.count; index++) {
         char *rest = arena_string(arena, lists.items[index]);
         const char *separators = strchr(rest, '[') ? "" : ", ";
@@ -130,8 +130,8 @@ Strings terms_split_names(Arena *arena, Strings lists) {
 }
 
 static bool is_named(const char *name, const Address *address) {
-    Buffer path = {0};
-    Buffer wanted = {0};
+    Buffer path = {};
+    Buffer wanted = {};
     if (strchr(name, '[')) {
         address_format(&path, address);
     } else {
@@ -166,7 +166,7 @@ void terms_warn_of_fit(Warnings *warnings, const Warnings *of_fit) {
 
 static void note_input(void *context, const Address *address, Value scalar) {
     Job *job = context;
-    Buffer name = {0};
+    Buffer name = {};
     address_format(&name, address);
     const Text *found = text_find(&job->stored.choices.names, name.bytes, name.length);
     buffer_free(&name);
@@ -212,7 +212,7 @@ static bool desk_handle(Handler *self, const Site *site, Value *reply, Error *er
         (algebra && site->kind == SITE_SAMPLE && !stage_choice(desk, site, reply, error)))
         return false;
     size_t term = find_term(desk, site);
-    Real log_prob = {0};
+    Real log_prob = {};
     if (term == NO_TERM)
         return true;
     if (!site_log_prob(algebra, site, reply->type ? *reply : site->value, &log_prob, error))
@@ -265,7 +265,7 @@ static bool desk_walk(Desk *desk, const Value *values, Error *error) {
 static void compile(Job *job) {
     Graph *graph = graph_new();
     Desk *desk = desk_new(job, graph);
-    bool staged = desk_walk(desk, job->values, &(Error){0});
+    bool staged = desk_walk(desk, job->values, &(Error){});
     for (size_t term = 0; staged && term < job->request->count; term++)
         graph_add_output(graph, desk->sums[term]);
     desk_free(desk);

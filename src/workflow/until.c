@@ -48,7 +48,7 @@ bool until_next_length(Run *run, size_t threads, size_t *draws, Warnings *warnin
         *draws = FIRST_LOOK;
         return true;
     }
-    Summary summary = {0};
+    Summary summary = {};
     bool read = summary_read(&summary, run, &(SummaryRequest){.hdi_mass = 0.5, .threads = threads}, error);
     double ess = 0;
     const Variable *worst = read ? furthest_short(&summary, &ess) : NULL;

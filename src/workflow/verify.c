@@ -35,7 +35,7 @@ static bool same_statistics(const DrawStatistics *left, const DrawStatistics *ri
 }
 
 static Phrase describe(Value value) {
-    Buffer text = {0};
+    Buffer text = {};
     if (value.type == VALUE_NONE)
         buffer_append_string(&text, "absent");
     else if (value.type == VALUE_REAL)
@@ -146,7 +146,7 @@ bool verify_run(Run *run, const Fit *fit, Error *error) {
         return error_set(error, NO_SPAN, "run %" PRId64 " has no draws to verify", facts->number);
     Chains chains;
     Settings settings = facts->settings;
-    Warnings repeated = {0};
+    Warnings repeated = {};
     /* Reading the checkpoints tests their checksums. */
     bool ready = run_bookmarks(run, error) && fit_prepare(&chains, fit, &settings, &repeated, error);
     free(repeated.items);

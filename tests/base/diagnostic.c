@@ -56,7 +56,7 @@ Test(diagnostic, control_characters_stay_off_the_terminal) {
 
 Test(diagnostic, long_lines_and_messages_are_cut_between_characters) {
     cr_assert(setlocale(LC_CTYPE, "C.UTF-8"));
-    Buffer line = {0};
+    Buffer line = {};
     for (int index = 0; index < 2000; index++)
         buffer_append_string(&line, index == 1000 ? "here" : "€");
     Source source = {"m", line.bytes, line.length};

@@ -29,7 +29,7 @@ Test(random, matches_philox_known_answers) {
 
 static void expect_uniform(double (*draw)(Random *random)) {
     Random random = random_stream((RandomKey){.seed = 1});
-    double counts[BINS] = {0};
+    double counts[BINS] = {};
     for (int index = 0; index < DRAWS; index++) {
         double number = draw(&random);
         cr_assert(number >= 0 && number < 1);

@@ -11,7 +11,7 @@ static void expect_first_that_reads_back(double number) {
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG && (!*text || strtod(text, NULL) != number);
          digits++)
         snprintf(text, sizeof text, "%.*g", digits, number);
-    Buffer buffer = {0};
+    Buffer buffer = {};
     buffer_append_real(&buffer, number);
     if (strcmp(buffer.bytes, text) != 0)
         cr_assert_fail("%s, not %s", buffer.bytes, text);

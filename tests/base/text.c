@@ -5,7 +5,7 @@
 #include <string.h>
 
 Test(text, equal_texts_are_one_pointer) {
-    Interner interner = {0};
+    Interner interner = {};
     cr_expect_null(text_find(&interner, "a", 1));
     for (uint32_t index = 0; index < 20000; index++) {
         uint32_t key = index % 10000;
@@ -31,7 +31,7 @@ Test(text, suggests_only_near_spellings) {
 }
 
 Test(buffer, formats_any_length) {
-    Buffer buffer = {0};
+    Buffer buffer = {};
     for (int width = 1; width < 300; width++) {
         size_t before = buffer.length;
         buffer_format(&buffer, "%*d", width, 7);
@@ -41,7 +41,7 @@ Test(buffer, formats_any_length) {
 }
 
 Test(buffer, reals_read_back_exactly) {
-    Buffer buffer = {0};
+    Buffer buffer = {};
     buffer_append_real(&buffer, 0.1);
     cr_expect(!strcmp(buffer.bytes, "0.1"));
     Random random = random_stream((RandomKey){.seed = 1});
@@ -59,7 +59,7 @@ Test(buffer, reads_up_to_its_limit) {
     char *bytes = NEW(char, SIZE);
     for (size_t limit = SIZE - 1; limit <= SIZE; limit++) {
         FILE *file = fmemopen(bytes, SIZE, "r");
-        Buffer buffer = {0};
+        Buffer buffer = {};
         Error error;
         bool read = buffer_read_stream(&buffer, file, "big.csv", limit, &error);
         cr_expect(limit == SIZE ? read && buffer.length == SIZE
@@ -80,7 +80,7 @@ Test(buffer, a_cursor_gives_zeros_past_the_end) {
 }
 
 Test(memory, arena_blocks_are_zeroed_aligned_and_apart) {
-    Arena arena = {0};
+    Arena arena = {};
     Random random = random_stream((RandomKey){.seed = 1});
     for (int trial = 0; trial < 2000; trial++) {
         size_t size = trial == 1000 ? 3 << 20 : 1 + random_below(&random, 3000);
@@ -92,7 +92,7 @@ Test(memory, arena_blocks_are_zeroed_aligned_and_apart) {
 }
 
 Test(memory, vectors_keep_their_items_as_they_grow) {
-    VECTOR(int) vector = {0};
+    VECTOR(int) vector = {};
     for (int index = 0; index < 1000; index++)
         VECTOR_PUSH(vector, index);
     VECTOR_EXTEND(vector, 5000);

@@ -33,7 +33,7 @@ Test(memory, four_chains_give_the_same_draws_under_modest_limits) {
 
 Test(memory, the_deepest_source_runs_on_a_small_stack) {
     Shell shell = shell_open();
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_string(&text, "sample x ~ Normal(0, 1)\npure ");
     for (size_t level = 0; level < 1990; level++)
         buffer_append_string(&text, "- ");

@@ -11,7 +11,7 @@ Test(terminal, a_long_run_shows_a_bar_and_ctrl_c_keeps_its_draws, .timeout = 60)
     int terminal = open_terminal(80);
     pid_t process = shell_start(
         &shell, "exec prob examples/coin.prob --draws 1e8 --thin 100 --warmup 100 --json", ptsname(terminal));
-    Buffer screen = {0};
+    Buffer screen = {};
     read_screen(terminal, &screen, "%");
     kill(process, SIGINT);
     read_screen(terminal, &screen, NULL);
@@ -55,7 +55,7 @@ Test(terminal, tables_fit_and_align_by_display_width, .timeout = 60) {
     for (unsigned short columns = 50; columns < 160; columns += 27) {
         int terminal = open_terminal(columns);
         pid_t process = shell_start(&shell, "exec prob summary m.trace >&2", ptsname(terminal));
-        Buffer screen = {0};
+        Buffer screen = {};
         read_screen(terminal, &screen, NULL);
         cr_assert_eq(shell_finish(&shell, process).status, 0);
         EXPECT_LACKS(buffer_string(&screen), "\033");

@@ -31,7 +31,7 @@ Test(faults, an_error_on_another_rank_keeps_its_place) {
             &shell, "for seed in $(seq 200); do set -- prob prior m.prob --no-store --seed $seed; "
                     "if $@ --chains 1 >log 2>&1 && ! $@ >log 2>&1; then printf $seed; exit; fi; done; cat "
                     "log >&2; exit 1");
-        Buffer words = {0};
+        Buffer words = {};
         buffer_format(&words, "prior m.prob --store s.trace --seed %s", seed.out);
         ShellResult result = expect_as_alone(&shell, 4, words.bytes, "");
         cr_expect_eq(result.status, 1);

@@ -36,7 +36,7 @@ static inline ShellResult expect_as_alone(Shell *shell, int ranks, const char *w
 
 /* Each rank leaves its process's number in pid.RANK. */
 static inline pid_t start_ranks(Shell *shell, int ranks, const char *words) {
-    Buffer command = {0};
+    Buffer command = {};
     buffer_format(&command, "exec $MPIRUN -n %d sh -c 'echo $$ >pid." RANK "; exec prob %s' >told 2>&1",
                   ranks, words);
     pid_t launcher = shell_start(shell, command.bytes, NULL);

@@ -205,7 +205,7 @@ Test(csv, encodings_and_pipes) {
 
 Test(csv, a_file_whose_text_is_released_on_the_way_keeps_every_row) {
     enum { ROWS = 100000 };
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_string(&text, "x,note\n");
     for (int row = 0; row < ROWS; row++)
         buffer_format(&text, "%d,%0150d\n", row, 0);

@@ -79,7 +79,7 @@ Test(dataset, shared_parts_cannot_blow_up_the_copy) {
 }
 
 static Buffer encode_all(Fixture *fixture) {
-    Buffer bytes = {0};
+    Buffer bytes = {};
     for (size_t index = 0; index < dataset_count(fixture->dataset); index++)
         cr_assert(encode_into(fixture->dataset, index, &bytes, &fixture->error));
     return bytes;
@@ -150,7 +150,7 @@ Test(codec, damage_is_refused_and_harmless_even_with_a_right_checksum) {
     open_with_every_kind(&fixture);
     Random random = random_stream((RandomKey){.seed = 1});
     for (size_t round = 0; round < 8000; round++) {
-        Buffer bytes = {0};
+        Buffer bytes = {};
         encode_into(fixture.dataset, round % 4, &bytes, &fixture.error);
         Buffer cut = {.bytes = bytes.bytes, .length = 1 + random_below(&random, bytes.length - 1)};
         bytes.bytes[random_below(&random, bytes.length)] ^=

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 void fixture_open(Fixture *fixture) {
-    *fixture = (Fixture){0};
+    *fixture = (Fixture){};
     fixture->dataset = dataset_new(&fixture->interner, NULL);
 }
 

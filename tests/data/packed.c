@@ -35,7 +35,7 @@ Test(packed, copies_hold_the_same_items) {
     fixture_open(&fixture);
     cr_assert(fixture_load(&fixture, "d.csv", "w,x\n1,0.5\n2,-0.0\n3,7\n", "w x"));
     Value packed = fixture_find(&fixture, "x");
-    Arena arena = {0};
+    Arena arena = {};
     Value copies[] = {value_freeze(&arena, packed), packed, packed};
     value_unshare(&copies[1]);
     cr_expect_eq(array_edit(&copies[2])[2].real, 7);
@@ -58,7 +58,7 @@ static double large_number(size_t row, size_t column) {
 }
 
 static Buffer large_text(const char *start, const char *const marks[2], const char *end) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_string(&text, start);
     for (size_t row = 0; row < LARGE_ROWS; row++)
         buffer_format(&text, "%s%.2f%s%.2f", row ? marks[1] : "", large_number(row, 0), marks[0],

@@ -86,7 +86,7 @@ Test(errors, from_choices_reject_the_run) {
 
 Test(errors, improper_distributions_are_not_drawn_from) {
     Expression *expression = expression_expect("Ordered(Flat(), 2)", NULL, NULL);
-    Random random = random_stream((RandomKey){0});
+    Random random = random_stream((RandomKey){});
     Value draw = NO_VALUE;
     Error error;
     cr_assert_not(distribution_sample(expression->value.distribution, &random, &draw, &error));

@@ -1,7 +1,7 @@
 #include "expression.h"
 
 Expression *expression_new(const char *text, Algebra *algebra, const Real *choices) {
-    Buffer source = {0};
+    Buffer source = {};
     buffer_format(&source, "sample a ~ Flat()\nsample b ~ Flat()\nsample c ~ Flat()\npure %s", text);
     Expression *expression = NEW(Expression, 1);
     expression->model = test_model_new(buffer_string(&source));
@@ -47,7 +47,7 @@ static void insist(bool succeeded, const Error *error) {
 }
 
 double log_prob_of(const Distribution *distribution, Value value) {
-    Real log_prob = {0};
+    Real log_prob = {};
     Error error;
     insist(distribution_log_prob(NULL, distribution, value, &log_prob, &error), &error);
     return log_prob.number;

@@ -36,8 +36,8 @@ static double measured_slope(const char *text, Real *numbers, size_t index) {
 static void check_gradient(const char *text, size_t coordinate_count) {
     size_t count = CHOICE_COUNT + coordinate_count;
     double position[MOST] = {0.02, -0.03, -0.01, 0.4, -0.7, 0.2, 1.1, -0.3, 0.6};
-    Real numbers[MOST] = {0};
-    Real symbols[MOST] = {0};
+    Real numbers[MOST] = {};
+    Real symbols[MOST] = {};
     Graph *graph = graph_new();
     for (size_t index = 0; index < count; index++) {
         numbers[index] = real_number(position[index]);
@@ -61,7 +61,7 @@ static void check_gradient(const char *text, size_t coordinate_count) {
 
 static void check_call(const char *function, const char *distribution, const char *argument,
                        const char *shift) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "%s(%s, %s%s)", function, distribution, argument, shift);
     check_gradient(text.bytes, 0);
     buffer_free(&text);
@@ -75,7 +75,7 @@ static void check_distribution(const char *text) {
     Random random = random_stream((RandomKey){.seed = 4});
     for (int trial = 0; trial < 4; trial++) {
         Value draw = draw_of(expression->value.distribution, &random);
-        Buffer value = {0};
+        Buffer value = {};
         value_format(&value, draw);
         const char *shift = trial % 2 ? "" : smooth && !event.rank ? " + c / 50" : " + (c > 1)";
         check_call("log_prob", text, value.bytes, shift);

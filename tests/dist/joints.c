@@ -24,8 +24,8 @@ static double measured_log_jacobian(const Distribution *distribution, Real *coor
     size_t count = distribution_event(distribution).free_count;
     double slopes[MOST * MOST];
     for (size_t moved = 0; moved < count; moved++) {
-        double above[MOST] = {0};
-        double below[MOST] = {0};
+        double above[MOST] = {};
+        double below[MOST] = {};
         double middle = coordinates[moved].number;
         coordinates[moved].number = middle + 1e-5;
         place(distribution, coordinates, above);
@@ -47,7 +47,7 @@ static void check_transform(const char *text, Random *random) {
     const Distribution *distribution = expression->value.distribution;
     Event event = distribution_event(distribution);
     for (int trial = 0; trial < 4 && !event.discrete && !event.has_atoms; trial++) {
-        Real coordinates[MOST] = {0};
+        Real coordinates[MOST] = {};
         double returned[MOST];
         for (size_t index = 0; index < event.free_count; index++)
             coordinates[index].number = 3 * random_uniform(random) - 1.5;

@@ -163,7 +163,7 @@ static bool any_starts_with(const char *const *texts, size_t count, const char *
 
 Test(kinds, each_has_an_example_and_a_row_in_the_manual) {
     static const char *const improper[] = {"Flat()", "HalfFlat()"};
-    Buffer page = {0};
+    Buffer page = {};
     Error error;
     cr_assert(buffer_read_file(&page, "docs/distributions.md", SIZE_MAX, &error), "%s", error.message);
     for (size_t index = 0; index < distribution_kind_count(); index++) {
@@ -174,7 +174,7 @@ Test(kinds, each_has_an_example_and_a_row_in_the_manual) {
                       any_starts_with(improper, COUNT_OF(improper), name) ||
                       custom_is_kind(kind), /* which needs the walker: see tests/language/custom */
                   "%s has no example", name);
-        Buffer row = {0};
+        Buffer row = {};
         Phrase signature = distribution_kind_signature(kind);
         buffer_append_string(&row, "| `");
         for (const char *next = signature.text; *next; next++)

@@ -13,7 +13,7 @@ static bool starts_with(const char *text, const char *start) {
 }
 
 static Buffer read_page(const char *path) {
-    Buffer page = {0};
+    Buffer page = {};
     Error error;
     cr_assert(buffer_read_file(&page, path, SIZE_MAX, &error), "%s", error.message);
     return page;
@@ -59,7 +59,7 @@ static size_t run_block(Shell *shell, const char *page, const char *language, ch
 static size_t run_page(const char *path) {
     Shell shell = shell_open();
     Buffer page = read_page(path);
-    Buffer block = {0};
+    Buffer block = {};
     const char *language = NULL;
     size_t count = 0;
     size_t indent = 0;

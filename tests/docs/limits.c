@@ -53,7 +53,7 @@ Test(limits, the_manual_states_each_one) {
         {"draws of all chains", .figure = INT32_MAX},
         {"particles", .option = "--particles"},
     };
-    Buffer page = {0};
+    Buffer page = {};
     Error error;
     cr_assert(buffer_read_file(&page, "docs/limits.md", SIZE_MAX, &error), "%s", error.message);
     size_t row = 0;

@@ -20,7 +20,7 @@ static void change_bytes(Buffer *bytes, Edit edit, const char *new) {
     size_t end = edit.change == INSERT ? start : start + edit.length;
     if (edit.change == REPLACE || edit.change == COUNT_IN_DECIMAL)
         start = 0, end = bytes->length;
-    Buffer changed = {0};
+    Buffer changed = {};
     buffer_append(&changed, bytes->bytes, start);
     if (edit.change == COUNT_IN_DECIMAL)
         buffer_format(&changed, "%llu", (unsigned long long)edit.offset[0] << edit.offset[1] % 64);
@@ -58,7 +58,7 @@ static void apply(Store *store, Edit edit, const char *new) {
     char *name = memory_check(strdup((const char *)sqlite3_column_text(row, 1)));
     Key key = {sqlite3_column_int64(row, 0), name, sqlite3_column_int64(row, 2), sqlite3_column_int64(row, 3),
                sqlite3_column_int64(row, 4)};
-    Buffer bytes = {0};
+    Buffer bytes = {};
     buffer_append(&bytes, sqlite3_column_blob(row, 5), sqlite3_column_bytes(row, 5));
     int64_t number = sqlite3_column_int64(row, 6);
     sqlite3_finalize(row);

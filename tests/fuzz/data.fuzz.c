@@ -27,7 +27,7 @@ static void describe_cells(Buffer *text, const Dataset *dataset, Value value) {
 }
 
 static Buffer describe(const Dataset *dataset) {
-    Buffer text = {0};
+    Buffer text = {};
     for (size_t index = 0; index < dataset_count(dataset); index++) {
         Value value = dataset_find(dataset, dataset_name(dataset, index));
         value_format(&text, value);
@@ -45,7 +45,7 @@ static bool gather(void *buffer, const void *bytes, size_t length, Error *error)
 static void check_stored(const Dataset *dataset, Interner *interner) {
     Dataset *again = dataset_new(interner, NULL);
     for (size_t index = 0; index < dataset_count(dataset); index++) {
-        Buffer bytes = {0};
+        Buffer bytes = {};
         Error error;
         EXPECT(dataset_encode(dataset, index, (DataSink){gather, &bytes}, &error) &&
                    dataset_decode(again, &(Cursor){bytes.bytes, bytes.length, false}, &error),
@@ -64,8 +64,8 @@ static void check_stored(const Dataset *dataset, Interner *interner) {
 
 /* With no names it binds the whole file. */
 static void load(const char *file, const char *names, const char *encoding) {
-    Interner interner = {0};
-    VECTOR(const Text *) wanted = {0};
+    Interner interner = {};
+    VECTOR(const Text *) wanted = {};
     for (size_t length = 0; names && *names; names += length + !!names[length]) {
         length = strcspn(names, " \n");
         if (length && !text_find(&interner, names, length))

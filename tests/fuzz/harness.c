@@ -31,7 +31,7 @@ void expect_error(const Error *error) {
     EXPECT(*error->message, "an error has no message");
     expect_span(error->span);
     expect_span(error->related);
-    FILE *nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){0});
+    FILE *nowhere = fopencookie(NULL, "w", (cookie_io_functions_t){});
     error_print(nowhere, "error", error);
     fclose(nowhere);
 }
@@ -70,10 +70,10 @@ static bool is_in_scratch(const char *path) {
     return inside;
 }
 
-__typeof__(buffer_read_file) read_anywhere __asm__("__real_buffer_read_file");
-__typeof__(buffer_read_file) read_scratch __asm__("__wrap_buffer_read_file");
-__typeof__(fts_open) list_anywhere __asm__("__real_fts_open");
-__typeof__(fts_open) list_scratch __asm__("__wrap_fts_open");
+typeof(buffer_read_file) read_anywhere __asm__("__real_buffer_read_file");
+typeof(buffer_read_file) read_scratch __asm__("__wrap_buffer_read_file");
+typeof(fts_open) list_anywhere __asm__("__real_fts_open");
+typeof(fts_open) list_scratch __asm__("__wrap_fts_open");
 
 bool read_scratch(Buffer *buffer, const char *path, size_t limit, Error *error) {
     return read_anywhere(buffer, is_in_scratch(path) ? path : "absent", limit, error);
@@ -95,7 +95,7 @@ static void leave_scratch(int status, void *folder) {
 }
 
 static void write_dictionary(void) {
-    Buffer words = {0};
+    Buffer words = {};
     for (size_t index = 0; reference_word(index); index++)
         buffer_format(&words, "\"%s\"\n", reference_word(index));
     for (TokenKind kind = 0; kind < TOKEN_KINDS; kind++)
@@ -108,7 +108,7 @@ static void write_dictionary(void) {
 int LLVMFuzzerInitialize(int *count, char ***words) {
     (void)count, (void)words;
     setlocale(LC_CTYPE, "C.UTF-8");
-    Buffer folder = {0};
+    Buffer folder = {};
     buffer_format(&folder, "%s/prob-fuzz-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
     EXPECT(mkdtemp(folder.bytes) && !chdir(folder.bytes), "cannot make %s", folder.bytes);
     buffer_free(&folder);

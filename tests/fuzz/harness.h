@@ -21,7 +21,7 @@ void fuzz_one(const Input *input);
 int LLVMFuzzerInitialize(int *count, char ***words);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
-_Noreturn __attribute__((format(printf, 1, 2))) void finding(const char *format, ...);
+[[noreturn]] __attribute__((format(printf, 1, 2))) void finding(const char *format, ...);
 #define EXPECT(truth, ...) ((truth) ? (void)0 : finding(__VA_ARGS__))
 
 void expect_span(Span span);

@@ -17,7 +17,7 @@ static void check_token(Token token, uint32_t from) {
     EXPECT(text, "a token is not UTF-8");
     Source alone = {"token", json_string_value(text), length};
     Token again;
-    EXPECT(lexer_next(&(Lexer){&alone, 0}, &again, &(Error){0}) && again.kind == token.kind &&
+    EXPECT(lexer_next(&(Lexer){&alone, 0}, &again, &(Error){}) && again.kind == token.kind &&
                again.span.end == length,
            "`%s` is another token when it stands alone", alone.text);
     json_decref(text);

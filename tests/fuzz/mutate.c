@@ -111,16 +111,16 @@ static void append_change(Buffer *text, const Tokens *tokens, Token token, Rando
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t length, size_t limit, unsigned seed) {
     Random random = random_stream((RandomKey){.seed = seed});
-    Buffer old = {0};
+    Buffer old = {};
     buffer_append(&old, bytes, length);
     Source source = {"", buffer_string(&old), length};
-    Tokens tokens = {0};
+    Tokens tokens = {};
     Lexer lexer = {&source, 0};
     for (Token token; (token = lexer_next_sound(&lexer)).kind;)
         if (token.kind == TOKEN_NEWLINE || token_has_role(token.kind, ROLE_BINARY) ||
             (token_has_role(token.kind, ROLE_OPERAND) && !token_spelling(token.kind)))
             VECTOR_PUSH(tokens, token);
-    Buffer text = {0};
+    Buffer text = {};
     if (tokens.count && random_below(&random, 3)) {
         Token token = any_token(&tokens, &random);
         append_span(&text, (Span){&source, 0, token.span.start});

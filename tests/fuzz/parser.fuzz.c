@@ -70,16 +70,16 @@ static bool same_tree(const Node *left, const Node *right) {
 }
 
 static void check_format(Source source, Interner *interner) {
-    Program program = {0};
-    Buffer once = {0};
-    Buffer twice = {0};
+    Program program = {};
+    Buffer once = {};
+    Buffer twice = {};
     Error error;
     Source bare = source_without_mark(source);
-    const Node *before = parse_source(&program, interner, &bare, (ParseOptions){0}, &error);
+    const Node *before = parse_source(&program, interner, &bare, (ParseOptions){}, &error);
     EXPECT(source_format(&source, &once, &error) == !!before, "the formatter and the parser disagree");
     if (before) {
         Source formatted = {source.name, buffer_string(&once), once.length};
-        EXPECT(same_tree(before, parse_source(&program, interner, &formatted, (ParseOptions){0}, &error)),
+        EXPECT(same_tree(before, parse_source(&program, interner, &formatted, (ParseOptions){}, &error)),
                "the formatter changes the tree:\n%s", formatted.text);
         EXPECT(source_format(&formatted, &twice, &error) && !strcmp(formatted.text, buffer_string(&twice)),
                "the formatter does not settle:\n%s\nbecomes\n%s", formatted.text, buffer_string(&twice));
@@ -90,14 +90,14 @@ static void check_format(Source source, Interner *interner) {
 }
 
 static void check_survey(Source source, const Environment *environment) {
-    Program program = {0};
+    Program program = {};
     Error error;
     bool sound = program_parse(&program, environment, source, &error);
     for (size_t id = 0; sound && id < program.nodes.count; id++)
         sound = program.nodes.items[id]->kind != NODE_CALL || call_check(program.nodes.items[id], &error);
     if (!sound)
         expect_error(&error);
-    Survey survey = {0};
+    Survey survey = {};
     review_source(&survey, source, environment->importer);
     for (size_t index = 0; index < survey.errors.count; index++)
         expect_error(&survey.errors.items[index]);
@@ -110,7 +110,7 @@ static void check_survey(Source source, const Environment *environment) {
 }
 
 static void check_entry(Source source, const Environment *environment) {
-    Program program = {0};
+    Program program = {};
     Error error;
     if (entry_classify(source) == ENTRY_EXPRESSION &&
         !program_parse_expression(&program, environment, source, &error))
@@ -119,7 +119,7 @@ static void check_entry(Source source, const Environment *environment) {
 }
 
 void fuzz_one(const Input *input) {
-    Interner interner = {0};
+    Interner interner = {};
     Files files = {{read_section}, input};
     Environment environment = {&interner, global_count(), global_name, &files.importer};
     check_survey(input->sections[0], &environment);

@@ -6,8 +6,8 @@ int main(int count, char **words) {
     LLVMFuzzerInitialize(&count, &words);
     for (char **path = words + 1; *path; path++) {
         FILE *file = fopen(*path, "rb");
-        Buffer bytes = {0};
-        EXPECT(file && buffer_read_stream(&bytes, file, *path, INT32_MAX, &(Error){0}), "cannot read %s",
+        Buffer bytes = {};
+        EXPECT(file && buffer_read_stream(&bytes, file, *path, INT32_MAX, &(Error){}), "cannot read %s",
                *path);
         fclose(file);
         setenv("FUZZ_INPUT", *path, true);

@@ -39,7 +39,7 @@ __attribute__((format(printf, 4, 5))) static void say(Talk *talk, bool asks, con
     va_start(arguments, format);
     char *parameters = text_format_anew(format, arguments);
     va_end(arguments);
-    Buffer message = {0};
+    Buffer message = {};
     buffer_append_string(&message, "{");
     if (asks)
         buffer_format(&message, "\"id\":%zu,", talk->questions++);
@@ -52,7 +52,7 @@ __attribute__((format(printf, 4, 5))) static void say(Talk *talk, bool asks, con
 
 /* Bytes that are not UTF-8 go as they are, as some editors send them. */
 static void open_model(Talk *talk, const Source *model) {
-    Buffer text = {0};
+    Buffer text = {};
     for (size_t index = 0; index < model->length; index++) {
         unsigned char byte = model->text[index];
         if (byte < ' ' || byte == '"' || byte == '\\')
@@ -67,7 +67,7 @@ static void open_model(Talk *talk, const Source *model) {
 
 static Phrase any_place(const Source *model, Random *random) {
     Position place = span_position((Span){model, random_below(random, model->length + 1), 0});
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "{\"line\":%u,\"character\":%u}", place.line - 1, place.column - 1);
     return phrase_take(&text);
 }
@@ -116,7 +116,7 @@ void fuzz_one(const Input *input) {
     mkdir("work", S_IRWXU);
     scratch_write("work/a.prob", input->sections[1].text, input->sections[1].length);
     Random random = random_stream((RandomKey){.seed = hash_bytes(model->text, model->length)});
-    Talk talk = {0};
+    Talk talk = {};
     say(&talk, true, "initialize", "\"rootUri\":\"" FOLDER "\",\"capabilities\":%s",
         random_below(&random, 2) ? ABILITIES : "{}");
     open_model(&talk, model);

@@ -72,7 +72,7 @@ static const char *const USES[] = {
 /* As `prob` would, but what it prints is kept only to check it. */
 static void run_command(const char *line, bool is_limited) {
     char *copy = memory_check(strdup(line));
-    VECTOR(char *) words = {0};
+    VECTOR(char *) words = {};
     for (char *rest = copy; rest;)
         VECTOR_PUSH(words, strsep(&rest, " "));
     VECTOR_PUSH(words, NULL);
@@ -88,7 +88,7 @@ static void run_command(const char *line, bool is_limited) {
     size_t length = 0;
     FILE *streams[] = {stdout, stderr};
     stdout = open_memstream(&printed, &length);
-    stderr = fopencookie(NULL, "w", (cookie_io_functions_t){0});
+    stderr = fopencookie(NULL, "w", (cookie_io_functions_t){});
     atomic_bool unheeded = false;
     timer_t timer = stop_soon(is_limited ? &call.interrupt.raised : &unheeded);
     bool done = command->run(&call, &error);
@@ -127,8 +127,8 @@ static void copy_original(size_t index) {
             run_command(ORIGINALS[index].commands[step], false);
         rename("fuzzed.trace", name);
     }
-    Buffer bytes = {0};
-    EXPECT(buffer_read_file(&bytes, name, INT32_MAX, &(Error){0}), "cannot read %s", name);
+    Buffer bytes = {};
+    EXPECT(buffer_read_file(&bytes, name, INT32_MAX, &(Error){}), "cannot read %s", name);
     scratch_write("fuzzed.trace", bytes.bytes, bytes.length);
     buffer_free(&bytes);
 }

@@ -21,7 +21,7 @@ static void run_prior(const Problem *problem, bool simulates) {
     Prior prior = prior_handler((RandomKey){.seed = simulates}, simulates);
     Score score = score_handler(&prior.handler);
     Walker walker = walker_start(&session.world);
-    Buffer text = {0};
+    Buffer text = {};
     Error error;
     if (!session_run(&session, &walker, simulates ? &prior.handler : &score.handler, &error) ||
         !walker_visit_result(&walker, format_scalar, &text, &error))
@@ -39,8 +39,8 @@ static double walk(const Problem *problem, const double *position, double *size)
     session_open(&session, problem, NULL);
     Walker origin = walker_start(&session.world);
     Placer placer = placer_at(NULL, position);
-    Trace trace = {0};
-    bool sound = trace_run(&trace, &session, &origin, &placer.chooser, &(Error){0}) && !trace.violations;
+    Trace trace = {};
+    bool sound = trace_run(&trace, &session, &origin, &placer.chooser, &(Error){}) && !trace.violations;
     double density = sound ? trace_log_joint(&trace) : NAN;
     *size = 1 + fabs(density);
     for (size_t index = 0; index < trace.choices.count; index++)
@@ -57,7 +57,7 @@ static void evaluate(const Problem *problem, const Staged *staged, bool compares
     double *position = NEW(double, facts.input_count);
     double *gradient = NEW(double, facts.input_count);
     double *outputs = NEW(double, facts.output_count);
-    Random random = random_stream((RandomKey){0});
+    Random random = random_stream((RandomKey){});
     for (size_t index = 0; index < facts.input_count; index++)
         position[index] = 2 * random_uniform(&random) - 1;
     Evaluator *evaluator = evaluator_new(staged->plan);
@@ -102,7 +102,7 @@ void fuzz_one(const Input *input) {
     ProjectRequest request = {.path = "model.prob",
                               .text = input->sections[0].text,
                               .data = {(const char *[]){"data.csv"}, table->length > 0}};
-    Project project = {0};
+    Project project = {};
     Error error;
     if (project_open(&project, &request, &error)) {
         atomic_bool stop = false;

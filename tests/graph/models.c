@@ -42,7 +42,7 @@ static void varying_slopes(Trial *trial) {
 static void indicator_design(Trial *trial) {
     Real *effects = trial_inputs(trial, GROUP_COUNT);
     for (size_t row = 0; row < trial->size; row++) {
-        Real x[GROUP_COUNT] = {0};
+        Real x[GROUP_COUNT] = {};
         x[trial_below(trial, GROUP_COUNT)] = NUMBER(1);
         Real mean = real_dot(AT(trial), x, effects, GROUP_COUNT);
         trial_normal(trial, trial_datum(trial), mean, NUMBER(1 + (double)row / 100));

@@ -56,7 +56,7 @@ static double log_jacobian(Judge *judge, const Centring *centring, double *posit
 
 Test(centring, any_pulls_are_a_change_of_variables) {
     for (size_t index = 0; index < 2 * COUNT_OF(HIERARCHIES); index++) {
-        Buffer source = {0};
+        Buffer source = {};
         buffer_format(&source,
                       "sample m ~ Normal(0, 1)\nsample s ~ HalfNormal(1)\n%s\nobserve 1 ~ Cauchy(sum(x), 1)",
                       HIERARCHIES[index / 2]);
@@ -103,7 +103,7 @@ Test(centring, any_pulls_are_a_change_of_variables) {
 /* Data that say next to nothing leave the scale's prior, whose mass near 0 is the neck of a funnel. */
 Test(centring, the_neck_of_a_funnel_is_reached) {
     for (size_t index = 0; index < COUNT_OF(HIERARCHIES); index++) {
-        Buffer source = {0};
+        Buffer source = {};
         buffer_format(&source,
                       "sample m ~ Normal(0, 1)\nsample s ~ LogNormal(-4, 2)\n%s\nfactor 1e-9 * "
                       "tanh(sum(x))\npure log(s) < -6",
@@ -115,7 +115,7 @@ Test(centring, the_neck_of_a_funnel_is_reached) {
 
 Test(centring, many_groups_with_much_data_stay_as_written) {
     for (int rich = 0; rich < 2; rich++) {
-        Buffer source = {0};
+        Buffer source = {};
         buffer_format(&source,
                       "sample s ~ HalfNormal(1)\nplate j in 0..60 { sample x ~ Normal(0, s); observe sin(j) "
                       "~ Normal(x, %s) }",
@@ -150,14 +150,14 @@ Test(centring, confounded_numbers_are_tied) {
 Test(centring, confounded_choices_leave_the_neck_open) {
     const char *const priors[] = {"sample x[0..9] ~ Normal(0, s)",
                                   "sample x ~ MvNormal(zeros(9), chol: s * eye(9))"};
-    double mass[2] = {0};
+    double mass[2] = {};
     for (int step = -6000; step < 6000; step++) {
         double log_scale = (step + 0.5) / 1000;
         double variance = 9 * exp(2 * log_scale) + 1e-4;
         mass[step < -2000] += exp(-0.5 * (log_scale * log_scale + 1e-4 / variance)) / sqrt(variance);
     }
     for (size_t index = 0; index < COUNT_OF(priors); index++) {
-        Buffer source = {0};
+        Buffer source = {};
         buffer_format(&source,
                       "sample s ~ LogNormal(0, 1)\n%s\nobserve 0.01 ~ Normal(sum(x), 0.01)\npure log(s) < -2",
                       priors[index]);

@@ -107,7 +107,7 @@ static void expect_exact_resume(const char *source, Method method) {
     const size_t stops[] = {0, 1, 37, run.settings.warmup + 3};
     for (size_t stop = 0; stop < COUNT_OF(stops); stop++) {
         Chain *whole = trial_start(&run, NULL, stops[stop]);
-        Buffer checkpoint = {0};
+        Buffer checkpoint = {};
         whole->save(whole, &checkpoint);
         Chain *resumed =
             trial_start(&run, &(Cursor){.bytes = checkpoint.bytes, .left = checkpoint.length}, 0);

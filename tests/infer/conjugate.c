@@ -10,7 +10,7 @@
 static void expect_conjugate(const char *source, const char *wanted) {
     Trial trial = trial_open(source, METHOD_GIBBS);
     const Conditionals *conditionals = &trial.sampler->staged->conditionals;
-    char found[32] = {0};
+    char found[32] = {};
     for (size_t index = 0; index < conditionals->choices.count && index + 1 < sizeof found; index++)
         found[index] = *address_brief(conditionals->choices.items[index].variable->address).text;
     cr_expect_str_eq(found, wanted, "`%s` and not `%s` in\n%s", found, wanted, source);
@@ -44,7 +44,7 @@ Test(conjugate, the_structure_decides_which_choices_leave_nuts) {
         {"var h = a\nfor t in 0..300 { h += z }\nobserve 1 ~ Normal(h, 1)", ""},
     };
     for (size_t index = 0; index < COUNT_OF(CASES); index++) {
-        Buffer source = {0};
+        Buffer source = {};
         buffer_format(&source,
                       "sample a ~ Normal(0, 1)\nsample b ~ Normal(0, 1)\nsample r ~ Gamma(2, 1)\nsample p ~ "
                       "Beta(2, 2)\nsample w ~ Dirichlet([1, 2])\nsample z ~ Bernoulli(0.5)\n%s",
@@ -118,7 +118,7 @@ Test(conjugate, a_parent_learns_from_values_that_round_to_a_bound) {
 Test(conjugate, generated_models_agree_with_summing_out) {
     size_t conjugates = 0;
     for (uint64_t seed = 0; seed < 30; seed++) {
-        Buffer source = {0};
+        Buffer source = {};
         generate_conjugate_program(&source, seed);
         Trial trial = trial_open(source.bytes, METHOD_GIBBS);
         conjugates += trial.sampler->staged->conditionals.choices.count;

@@ -38,7 +38,7 @@ static Trial open_listed(Buffer *source, uint64_t seed, const char *parameter) {
 /* The plan's density at m is the prior's, plus the evidence of the model in which m is that constant. */
 Test(discrete, summing_out_agrees_with_listing_every_run) {
     for (uint64_t seed = 0; seed < 60; seed++) {
-        Buffer source = {0};
+        Buffer source = {};
         double evidence[2];
         for (size_t side = 0; side < 2; side++) {
             Trial listed = open_listed(&source, seed, side ? "let m = 0.30001" : "let m = 0.29999");
@@ -61,10 +61,10 @@ Test(discrete, summing_out_agrees_with_listing_every_run) {
 
 Test(discrete, marginals_by_elimination_agree_with_listing_every_run) {
     for (uint64_t seed = 100; seed < 160; seed++) {
-        Buffer source = {0};
+        Buffer source = {};
         Trial listed = open_listed(&source, seed, "let m = 0.3");
         Findings wanted = listed.sampler->findings;
-        listed.sampler->findings = (Findings){0};
+        listed.sampler->findings = (Findings){};
         Error error;
         if (exact_on_network(listed.sampler, SIZE_MAX, &error)) {
             const Findings *found = &listed.sampler->findings;
@@ -90,7 +90,7 @@ Test(discrete, marginals_by_elimination_agree_with_listing_every_run) {
 Test(discrete, each_sampler_agrees_with_listing_every_run) {
     static const Method METHODS[] = {METHOD_EXACT, METHOD_GIBBS, METHOD_WALKING, METHOD_NUTS};
     for (uint64_t seed = 200; seed < 212; seed++) {
-        Buffer source = {0};
+        Buffer source = {};
         Trial listed = open_listed(&source, seed, "let m = 0.3");
         double wanted = table_mean(find_form(&listed.sampler->findings, "result"));
         trial_close(&listed);
@@ -135,7 +135,7 @@ Test(discrete, many_choices_that_meet_in_one_number_are_summed_out) {
 }
 
 static Trial open_change_point(int length, const char *mean, Method method) {
-    Buffer source = {0};
+    Buffer source = {};
     buffer_format(&source,
                   "%s\nsample at ~ DiscreteUniform(1, %d)\ncondition at != 3\nplate t in 0..%d { observe "
                   "sin(t) ~ Cauchy(if t < at then m else -m, 1) }",
@@ -151,7 +151,7 @@ Test(discrete, a_change_point_shares_its_sums) {
     Trial longer = open_change_point(300, "sample m ~ Flat()", METHOD_NUTS);
     cr_assert(listed.sampler->enumeration);
     Evaluator *evaluator = evaluator_new(summed.sampler->staged->plan);
-    cr_expect_float_eq(evaluator_gradient(evaluator, &(double){0.3}, &(double){0}),
+    cr_expect_float_eq(evaluator_gradient(evaluator, &(double){0.3}, &(double){}),
                        listed.sampler->findings.log_evidence, 1e-10);
     cr_expect_lt(plan_facts(longer.sampler->staged->plan).cost,
                  8 * plan_facts(summed.sampler->staged->plan).cost);
@@ -236,7 +236,7 @@ Test(discrete, outcomes_with_moving_ends_are_summed_out) {
         "if z { sample b ~ Truncated(Poisson(5), upper: a); observe 4.2 ~ Normal(m + b, 1) }",
     };
     for (size_t index = 0; index < COUNT_OF(SOURCES); index++) {
-        Buffer fixed = {0}, moving = {0};
+        Buffer fixed = {}, moving = {};
         buffer_format(&fixed, "let m = 0.3\n%s", SOURCES[index]);
         buffer_format(&moving, "sample m ~ Flat()\n%s", SOURCES[index]);
         Trial listed = trial_open(fixed.bytes, METHOD_EXACT), summed = trial_open(moving.bytes, METHOD_NUTS);
@@ -313,7 +313,7 @@ Test(discrete, two_change_points_leave_their_local_modes) {
 Test(discrete, a_local_choice_has_the_same_blanket_at_any_size) {
     size_t sizes[2];
     for (size_t index = 0; index < 2; index++) {
-        Buffer source = {0};
+        Buffer source = {};
         buffer_format(&source,
                       "for t in 0..%d {\nsample x[t] ~ Normal(if t == 0 then 0 else x[t - 1], 1)\nobserve 1 "
                       "~ Cauchy(x[t], 1) }",

@@ -28,7 +28,7 @@ double walk(Reference *reference, const double *position, const char *source) {
 
 void reference_open(Reference *reference, const TestModel *model) {
     Error error;
-    *reference = (Reference){0};
+    *reference = (Reference){};
     session_open(&reference->session, &model->problem, NULL);
     cr_assert(trace_origin(&reference->session, &reference->origin, &error), "%s", error.message);
 }

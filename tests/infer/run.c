@@ -16,7 +16,7 @@ Trial trial_open(const char *source, Method method) {
                   .warmup = WARMUP_BY_METHOD,
                   .thin = 1},
                  NULL};
-    Warnings warnings = {0};
+    Warnings warnings = {};
     Error error;
     run.sampler = sampler_prepare(&run.model->problem, &run.settings, &warnings, &error);
     cr_assert(run.sampler, "%s in\n%s", error.message, source);
@@ -57,7 +57,7 @@ Estimate estimate_mean(const char *source, Method method, size_t draws) {
     Trial run = trial_open(source, method);
     Chain *chain = trial_start(&run, NULL, run.settings.warmup);
     size_t batch_size = draws / BATCHES;
-    double means[BATCHES] = {0};
+    double means[BATCHES] = {};
     for (size_t draw = 0; draw < BATCHES * batch_size; draw++)
         means[draw / batch_size] += next_result(chain) / (double)batch_size;
     chain->free(chain);

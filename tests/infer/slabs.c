@@ -22,7 +22,7 @@ static const char PREAMBLE[] = "let n = 2100\n"
                                "sample s ~ HalfNormal(1)\n";
 
 static TestModel *model_with(const char *body) {
-    Buffer source = {0};
+    Buffer source = {};
     buffer_format(&source, "%s%s\n", PREAMBLE, body);
     TestModel *model = test_model_new(source.bytes);
     buffer_free(&source);
@@ -183,7 +183,7 @@ Test(slabs, a_long_transpose_follows_the_cells_that_it_holds) {
 Test(slabs, generated_programs_agree_with_the_walker) {
     size_t slabbed = 0;
     for (uint64_t seed = 0; seed < 40; seed++) {
-        Buffer source = {0};
+        Buffer source = {};
         generate_long_program(&source, seed, ROWS);
         slabbed += compare(test_model_new(source.bytes), source.bytes);
         buffer_free(&source);

@@ -80,7 +80,7 @@ static void compare(const char *source, unsigned passes, uint64_t seed) {
 
 Test(staging, generated_programs_agree_with_the_walker) {
     for (uint64_t seed = 0; seed < 300; seed++) {
-        Buffer source = {0};
+        Buffer source = {};
         generate_program(&source, seed);
         compare(source.bytes, PASS_ALL, seed);
         compare(source.bytes, (unsigned)seed % PASS_ALL, seed);
@@ -102,7 +102,7 @@ Test(staging, branches_on_choices_merge_families_records_and_returns) {
         "if a < 50 { factor -a^2 } else { require false, \"never\" }",
     };
     for (size_t body = 0; body < COUNT_OF(BODIES); body++) {
-        Buffer source = {0};
+        Buffer source = {};
         buffer_format(&source, "sample a ~ Normal(0, 1)\nsample b ~ Normal(0, 1)\n%s\n", BODIES[body]);
         for (uint64_t seed = 0; seed < 6; seed++)
             compare(source.bytes, PASS_ALL, seed);
@@ -111,7 +111,7 @@ Test(staging, branches_on_choices_merge_families_records_and_returns) {
 }
 
 static PlanFacts facts_of(const char *body, size_t rows) {
-    Buffer source = {0};
+    Buffer source = {};
     buffer_format(&source,
                   "let n = %zu\nlet x = [sin(i) for i in 0..n]\nlet y = [i %% 3 for i in 0..n]\n"
                   "sample a ~ Normal(0, 1)\nsample b ~ Normal(0, 1)\n%s\n",
@@ -155,7 +155,7 @@ Test(staging, what_has_no_fixed_graph_is_refused_by_name) {
         {"factor sum(if a > 0 then [1] else [1, 2])", "different kinds or shapes"},
     };
     for (size_t index = 0; index < COUNT_OF(CASES); index++) {
-        Buffer source = {0};
+        Buffer source = {};
         buffer_format(&source, "sample a ~ Normal(0, 1)\n%s\n", CASES[index][0]);
         TestModel *model = test_model_new(source.bytes);
         Error error;

@@ -73,7 +73,7 @@ Test(forking, handlers_stack) {
     TestModel *model = test_model_new(
         "sample a ~ Normal(0, 1)\nsample b ~ Normal(a, 1)\nsample c ~ Normal(b, 1)\npure a + b + c");
     Error error;
-    Choices at = {0};
+    Choices at = {};
     cr_assert(choices_add(&model->forced, "a", value_real(10), &error));
     cr_assert(choices_add(&model->given, "b", value_real(11), &error));
     cr_assert(choices_add(&at, "c", value_real(13), &error));

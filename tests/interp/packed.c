@@ -73,7 +73,7 @@ Test(packed, arrays_agree_with_their_items) {
     TestModel *model = test_model_new("pure 0");
     World world;
     world_open(&world, &model->problem.model, NULL);
-    VECTOR(Subject) subjects = {0};
+    VECTOR(Subject) subjects = {};
     for (Operator operation = 0; operation <= OPERATOR_NOT; operation++)
         VECTOR_PUSH(subjects, (Subject){&world, NULL, operation});
     for (size_t index = 0; global_builtin(index); index++) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static Buffer read_file(const char *path) {
-    Buffer text = {0};
+    Buffer text = {};
     Error error;
     cr_assert(buffer_read_file(&text, path, SIZE_MAX, &error), "%s", error.message);
     return text;
@@ -41,7 +41,7 @@ static void expect_covered(const Buffer *page, const char *scripts, const char *
 
 Test(reference, lists_and_tests_every_library_function) {
     Buffer page = read_file("docs/stdlib.md");
-    Buffer scripts = {0};
+    Buffer scripts = {};
     glob_t found;
     cr_assert_eq(glob("tests/language/stdlib/*.prob", 0, NULL, &found), 0);
     for (size_t index = 0; index < found.gl_pathc; index++) {

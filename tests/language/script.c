@@ -38,7 +38,7 @@ void script_free(Script *script) {
 }
 
 Buffer script_model(const Script *script, const Line *tried) {
-    Buffer model = {0};
+    Buffer model = {};
     for (size_t index = 0; index < script->lines.count; index++) {
         const Line *line = &script->lines.items[index];
         buffer_format(&model, "%s\n", line->mark == MARK_NONE || line == tried ? line->code : "");
@@ -47,7 +47,7 @@ Buffer script_model(const Script *script, const Line *tried) {
 }
 
 Buffer script_values(const Script *script) {
-    Buffer program = {0};
+    Buffer program = {};
     size_t count = 0;
     for (size_t index = 0; index < script->lines.count; index++) {
         const Line *line = &script->lines.items[index];

@@ -57,7 +57,7 @@ static void run_command(Runner *runner, const char *command) {
 
 static void run_prob(Runner *runner, const char *command, const char *options, const Line *tried) {
     bool samples = after(command, "prior") || after(command, "run");
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "prob %s %s script.prob --json", command, options);
     if (samples)
         buffer_format(&text, " --seed 1 --no-store %s",
@@ -92,7 +92,7 @@ static void append_place(Buffer *text, const Line *line, const char *code) {
 
 /* The message without the lines of source that it shows, which would match too easily. */
 static const char *without_excerpts(Runner *runner, const char *message) {
-    Buffer text = {0};
+    Buffer text = {};
     for (char *rest = arena_string(&runner->shell.arena, message); rest;) {
         const char *line = next_piece(&rest, "\n");
         if (line[strspn(line, " 0123456789")] != '|')
@@ -120,7 +120,7 @@ static void check_message(Runner *runner, const Line *line, const Outcome *outco
     if (line->mark == MARK_REFUSED)
         return;
     check(runner, strstr(message, "hint: "), line, outcome, "a hint");
-    Buffer place = {0};
+    Buffer place = {};
     append_place(&place, line, code);
     check(runner, warns ? strstr(message, place.bytes) : after(message, place.bytes), line, outcome,
           place.bytes);

@@ -113,7 +113,7 @@ Test(documents, check_lists_each_error_once_and_in_order) {
 }
 
 static void open_repeated(Editor *editor, const char *name, const char *head, char filler, size_t count) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "%s%*s", head, (int)count, "");
     memset(text.bytes + strlen(head), filler, count);
     editor_open(editor, name, text.bytes);

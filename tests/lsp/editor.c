@@ -160,7 +160,7 @@ static void append_value(Buffer *text, const char *folder, json_t *value) {
 }
 
 const char *editor_show(Editor *editor, const json_t *value) {
-    Buffer text = {0};
+    Buffer text = {};
     append_value(&text, uri_of(editor, ""), (json_t *)value);
     const char *shown = arena_string(&editor->shell.arena, buffer_string(&text));
     buffer_free(&text);

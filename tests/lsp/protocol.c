@@ -59,7 +59,7 @@ Test(protocol, malformed_messages_get_their_codes) {
     editor_open(&editor, "untitled:open", "let a = 1");
     for (size_t index = 0; index < COUNT_OF(cases); index++)
         cr_expect_eq(code_of(&editor, cases[index].message), cases[index].code, "%s", cases[index].message);
-    Buffer deep = {0};
+    Buffer deep = {};
     while (deep.length < 1000000)
         buffer_append_string(&deep, "[");
     cr_expect_eq(code_of(&editor, deep.bytes), -32700);

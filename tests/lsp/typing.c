@@ -29,8 +29,8 @@ static void check_symbols(const json_t *symbols, const char *text) {
 }
 
 static void check_diagnostics(Editor *editor, const char *text) {
-    Interner interner = {0};
-    Program program = {0};
+    Interner interner = {};
+    Program program = {};
     Error error;
     Environment environment = {&interner, global_count(), global_name, NULL};
     bool sound = program_parse(&program, &environment, (Source){"model", text, strlen(text)}, &error);
@@ -59,7 +59,7 @@ static void edit(Editor *editor, Buffer *text, size_t start, size_t end, const c
     const char *old = buffer_string(text);
     editor_change(editor, json_pack("[{s{soso}ss}]", "range", "start", editor_position(old, start), "end",
                                     editor_position(old, end), "text", inserted));
-    Buffer changed = {0};
+    Buffer changed = {};
     buffer_format(&changed, "%.*s%s%s", (int)start, old, inserted, old + end);
     buffer_free(text);
     *text = changed;
@@ -85,10 +85,10 @@ static size_t whole_character(const Buffer *text, size_t offset) {
 }
 
 static void type_out(Editor *editor, const Buffer *source, Random *random) {
-    Buffer text = {0};
+    Buffer text = {};
     editor_open(editor, "untitled:model", "");
     while (text.length < source->length) {
-        char key[5] = {0};
+        char key[5] = {};
         memcpy(key, source->bytes + text.length, whole_character(source, text.length + 1) - text.length);
         edit(editor, &text, text.length, text.length, key, !random_below(random, 16));
     }
@@ -104,7 +104,7 @@ static void damage(Editor *editor, const Buffer *source, Random *random) {
         " then ", " data ", "\nplate ", "\npure ", "\nimport ", "x",     "σ",    "😀"};
     editor_open(editor, "untitled:model", "");
     for (int round = 0; round < 25; round++) {
-        Buffer text = {0};
+        Buffer text = {};
         buffer_append(&text, source->bytes, source->length);
         editor_change(editor, json_pack("[{ss}]", "text", text.bytes));
         for (int count = 0; count < 4; count++) {
@@ -122,8 +122,8 @@ static void on_each(const char *pattern, void (*act)(Editor *, const Buffer *, R
     Editor editor = editor_start(NESTED);
     Random random = random_stream((RandomKey){.seed = 1});
     for (size_t index = 0; index < found.gl_pathc; index++) {
-        Buffer source = {0};
-        cr_assert(buffer_read_file(&source, found.gl_pathv[index], SOURCE_SIZE_LIMIT, &(Error){0}));
+        Buffer source = {};
+        cr_assert(buffer_read_file(&source, found.gl_pathv[index], SOURCE_SIZE_LIMIT, &(Error){}));
         act(&editor, &source, &random);
         buffer_free(&source);
     }

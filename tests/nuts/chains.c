@@ -39,7 +39,7 @@ static void record_chain(Fit *fit, Nuts *nuts, size_t chain) {
 }
 
 Fit fit_chains(const Target *target, NutsSettings settings, size_t length, const double *start) {
-    Fit fit = {target, length, NEW(double, target->dimension *CHAIN_COUNT *length), .least_rank = SIZE_MAX};
+    Fit fit = {target, length, NEW(double, target->dimension * CHAIN_COUNT * length), .least_rank = SIZE_MAX};
     for (settings.chain = 0; settings.chain < CHAIN_COUNT; settings.chain++) {
         Nuts *nuts = start ? nuts_new(&settings, start) : start_chain(&settings);
         fit.gradients += advance_chain(nuts, target, settings.warmup);

@@ -32,7 +32,7 @@ Test(checkpoint, a_chain_reloaded_before_every_transition_has_the_same_bits) {
         Nuts *whole = start_chain(&settings);
         Nuts *resumed = start_chain(&settings);
         for (size_t transition = 0; transition < settings.warmup + 20; transition++) {
-            Buffer checkpoint = {0};
+            Buffer checkpoint = {};
             nuts_save(resumed, &checkpoint);
             nuts_free(resumed);
             resumed = load(&settings, &checkpoint, checkpoint.length);
@@ -53,7 +53,7 @@ Test(checkpoint, damage_is_refused) {
     NutsSettings settings = default_settings(&target, 1);
     Nuts *nuts = start_chain(&settings);
     advance_chain(nuts, &target, 15);
-    Buffer checkpoint = {0};
+    Buffer checkpoint = {};
     nuts_save(nuts, &checkpoint);
     nuts_free(nuts);
     for (size_t byte = 0; byte < checkpoint.length; byte++) {

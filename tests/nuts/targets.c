@@ -79,7 +79,7 @@ static double regression(const Target *target, const double *x, double *gradient
 }
 
 Target target_regression(size_t slopes, double correlation, double rows, double level, double noise) {
-    Target target = {slopes + 2, regression, correlation, level, noise, rows, {0}, {0}};
+    Target target = {slopes + 2, regression, correlation, level, noise, rows, {}, {}};
     double count = (double)slopes;
     double degrees = rows - count - 1;
     double unit = noise / sqrt(degrees - 2);

@@ -23,7 +23,7 @@ static const Plot *scene_open(Scene *scene, const char *model, const char *optio
                   options);
     char path[64];
     snprintf(path, sizeof path, "%s/m.trace", scene->shell.folder);
-    Error error = {0};
+    Error error = {};
     scene->store = store_open(path, STORE_READ, &error);
     cr_assert(scene->store, "%s", error.message);
     scene->run = run_open(scene->store, RUN_LATEST, &error);

@@ -8,8 +8,8 @@
 
 /* A filter draws its last step from the prior, so only the weights move it from 0.5 to 0.75. */
 Test(weighted, draws_count_by_their_weights) {
-    Project project = {0};
-    Error error = {0};
+    Project project = {};
+    Error error = {};
     ProjectRequest request = {.path = "model",
                               .text = "sample x[0] ~ Normal(0, 1)\nfor t in 0..3 {\n"
                                       "  sample x[t + 1] ~ Normal(x[t], 1)\n  sample a[t] ~ Bernoulli(0.5)\n"
@@ -24,7 +24,7 @@ Test(weighted, draws_count_by_their_weights) {
                             .particles = 4000,
                             .warmup = WARMUP_BY_METHOD,
                             .thin = 1}};
-    Warnings warnings = {0};
+    Warnings warnings = {};
     Store *store = store_open(NULL, STORE_WRITE, &error);
     Run *run = fit_run(store, &fit, &warnings, &error);
     cr_assert(run, "%s", error.message);
@@ -37,7 +37,7 @@ Test(weighted, draws_count_by_their_weights) {
     cr_expect(weighted);
     StudyRequest wanted = {.summary = {.only = {&(const char *){"a[2]"}, 1}, .hdi_mass = 0.94}};
     Study study;
-    Plots plots = {0};
+    Plots plots = {};
     cr_assert(study_open(&study, &project, run, &wanted, &error) &&
                   describe_posteriors(&plots, &study, &error),
               "%s", error.message);

@@ -42,7 +42,7 @@ static void press(Seat *seat, const char *keys, const char *awaited) {
 /* Also waits for the next prompt. */
 static void enter(Seat *seat, const char *keys, const char *awaited) {
     press(seat, keys, awaited);
-    Buffer rest = {0};
+    Buffer rest = {};
     buffer_append_string(&rest, strstr(seat->screen.bytes, awaited));
     size_t seen = rest.length;
     read_screen(seat->terminal, &rest, "prob> ");

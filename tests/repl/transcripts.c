@@ -43,11 +43,11 @@ static void append_stable(Buffer *text, const char *line) {
 }
 
 Test(transcripts, the_manual_shows_what_the_prompt_prints) {
-    Buffer page = {0};
-    Buffer script = {0};
-    Buffer shown = {0};
-    Buffer printed = {0};
-    cr_assert(buffer_read_file(&page, "docs/repl.md", SIZE_MAX, &(Error){0}));
+    Buffer page = {};
+    Buffer script = {};
+    Buffer shown = {};
+    Buffer printed = {};
+    cr_assert(buffer_read_file(&page, "docs/repl.md", SIZE_MAX, &(Error){}));
     bool inside = false;
     char *rest = page.bytes;
     for (char *line = strsep(&rest, "\n"); line; line = strsep(&rest, "\n")) {

@@ -18,7 +18,7 @@ typedef struct Estimates {
 /* Of the last quantity that is named `result`. */
 static double weighted_mean(Cloud *cloud) {
     const Swarm *swarm = &cloud->swarm;
-    Indices living = {0};
+    Indices living = {};
     for (uint32_t index = 0; index < swarm->count; index++)
         if (swarm->weights[index] > 0)
             VECTOR_PUSH(living, index);
@@ -45,7 +45,7 @@ static Estimates estimate(TestModel *model, Algorithm algorithm, size_t particle
     Staging *staging = recording ? staging_new(recording) : NULL;
     Estimates estimates;
     for (size_t run = 0; run < RUNS; run++) {
-        Chain chain = {0};
+        Chain chain = {};
         Cloud start = {.problem = &model->problem, .chain = &chain, .key = {.seed = 7, .chain = run}};
         Cloud *cloud = algorithm == WALKER   ? walker_filter_new(start, particles)
                        : algorithm == VECTOR ? vector_filter_new(start, particles, staging)

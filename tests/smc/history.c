@@ -45,7 +45,7 @@ Test(history, offspring_are_within_one_of_their_share) {
         swarm.log_weights[index] = log((double)index);
     swarm_weigh(&swarm);
     uint32_t *picks = swarm_pick(&swarm, 100, (RandomKey){.seed = 3});
-    double counts[4] = {0};
+    double counts[4] = {};
     for (size_t index = 0; index < 100; index++)
         counts[picks[index]]++;
     for (size_t index = 0; index < 4; index++)

@@ -101,7 +101,7 @@ Test(uniformity, false_alarms_come_at_the_stated_rate) {
     Random random = random_stream((RandomKey){.seed = 1});
     double alarms = 0;
     for (int round = 0; round < 4000; round++) {
-        Uniformity uniformity = {0};
+        Uniformity uniformity = {};
         while (uniformity.count < 100)
             uniformity_add(&uniformity, random_uniform(&random));
         alarms += uniformity_p_value(&uniformity) < 0.05;

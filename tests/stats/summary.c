@@ -158,7 +158,7 @@ Test(summary, a_reused_workspace_orders_awkward_draws_as_qsort_does) {
         for (size_t bin = 0; bin < reused.histogram.bin_count; bin++)
             binned += reused.histogram.counts[bin];
         cr_assert(binned + reused.nonfinite == count, "round %u", round);
-        Levels levels = {0};
+        Levels levels = {};
         double copy[COUNT_OF(draws) + STATS_PADDING];
         memcpy(copy, draws, count * sizeof *draws);
         levels_find(&levels, copy, count, count, stats_kernels_portable.extent(copy, count));

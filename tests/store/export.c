@@ -17,7 +17,7 @@ static int export_mock(Mock *mock, ExportFormat format, const char *path, Error 
     Store *store = store_open(NULL, STORE_WRITE, error);
     cr_assert(mock_record(mock, store, error));
     Run *run = run_open(store, RUN_LATEST, error);
-    Warnings warnings = {0};
+    Warnings warnings = {};
     bool written = export_run(run, format, path, &warnings, error);
     free(warnings.items);
     run_close(run);

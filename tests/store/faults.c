@@ -182,7 +182,7 @@ static pid_t record_in_child(Mock mock, size_t runs) {
 
 static size_t verify_all(Mock mock, size_t *draws) {
     Error error;
-    RunNumbers numbers = {0};
+    RunNumbers numbers = {};
     Store *store = store_open("a.trace", STORE_READ, &error);
     cr_assert(store && store_list(store, &numbers, &error), "%s", error.message);
     store_close(store);

@@ -60,8 +60,8 @@ Test(fit, threads_change_no_bit_and_no_order) {
     for (size_t model = 0; model < COUNT_OF(MODELS); model++) {
         uint64_t digests[2];
         for (size_t index = 0; index < 2; index++) {
-            Fitted fitted = {0};
-            fit_model(&fitted, MODELS[model], (ProjectRequest){0}, (Fit){.threads = 1 + 2 * index}, false);
+            Fitted fitted = {};
+            fit_model(&fitted, MODELS[model], (ProjectRequest){}, (Fit){.threads = 1 + 2 * index}, false);
             cr_assert(fitted.run, "%s", fitted.error.message);
             const RunFacts *facts = run_facts(fitted.run);
             cr_expect(facts->complete && facts->total_draws == 600 && *facts->reason);
@@ -75,7 +75,7 @@ Test(fit, threads_change_no_bit_and_no_order) {
 }
 
 static void expect_recipe(Fitted *fitted, const char *source) {
-    Interner interner = {0};
+    Interner interner = {};
     Dataset *dataset = dataset_new(&interner, NULL);
     Recipe recipe;
     cr_assert(run_recipe(fitted->run, dataset, &recipe, &fitted->error), "%s", fitted->error.message);
@@ -84,8 +84,8 @@ static void expect_recipe(Fitted *fitted, const char *source) {
     cr_expect_str_eq(recipe.sources[1]->text, "let k = 2\n");
     EXPECT_CONTAINS(recipe.sources[1]->name, "lib.prob");
     cr_expect_str_eq(recipe.forced.items[0], "b=1");
-    Buffer stored = {0};
-    Buffer given = {0};
+    Buffer stored = {};
+    Buffer given = {};
     cr_assert(encode_into(dataset, 0, &stored, &fitted->error) &&
               encode_into(fitted->project.dataset, 0, &given, &fitted->error));
     cr_expect(stored.length == given.length && !memcmp(stored.bytes, given.bytes, given.length));
@@ -104,8 +104,8 @@ Test(fit, the_recipe_comes_back_and_equal_data_is_stored_once) {
                               .forced = {(const char *[]){"b=1"}, 1}};
     struct stat sizes[2];
     for (size_t index = 0; index < 2; index++) {
-        Fitted fitted = {0};
-        fit_model(&fitted, SOURCE, request, (Fit){0}, false);
+        Fitted fitted = {};
+        fit_model(&fitted, SOURCE, request, (Fit){}, false);
         cr_assert(fitted.run, "%s", fitted.error.message);
         expect_recipe(&fitted, SOURCE);
         fitted_close(&fitted);
@@ -115,8 +115,8 @@ Test(fit, the_recipe_comes_back_and_equal_data_is_stored_once) {
 }
 
 Test(fit, rejections_are_stored_as_a_warning_with_their_place) {
-    Fitted fitted = {0};
-    fit_model(&fitted, "sample s ~ Normal(1, 1)\nobserve 0.5 ~ Normal(0, s)\n", (ProjectRequest){0},
+    Fitted fitted = {};
+    fit_model(&fitted, "sample s ~ Normal(1, 1)\nobserve 0.5 ~ Normal(0, s)\n", (ProjectRequest){},
               (Fit){.settings.method = METHOD_MH}, false);
     cr_assert(fitted.run, "%s", fitted.error.message);
     Strings warnings = run_facts(fitted.run)->warnings;
@@ -128,9 +128,9 @@ Test(fit, rejections_are_stored_as_a_warning_with_their_place) {
 
 Test(fit, a_fault_or_a_stop_before_sampling_leaves_no_file) {
     for (int stopped = 0; stopped < 2; stopped++) {
-        Fitted fitted = {0};
+        Fitted fitted = {};
         fit_model(&fitted, stopped ? "sample a ~ Normal(0, 1)\n" : "sample a ~ Normal(0, -1)\n",
-                  (ProjectRequest){0}, (Fit){0}, stopped);
+                  (ProjectRequest){}, (Fit){}, stopped);
         cr_expect(!fitted.run && fitted.error.kind == (stopped ? ERROR_INTERRUPTED : ERROR_FAULT));
         fitted_close(&fitted);
         cr_expect_eq(count_files("."), 1);

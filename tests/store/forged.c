@@ -14,10 +14,8 @@ typedef struct Forgery {
     size_t length;
 } Forgery;
 
-#define TEXT(name, text)                                                                                     \
-    { name, 0, text, sizeof(text) - 1 }
-#define TALLY(...)                                                                                           \
-    { "tally", 0, &(ChainTally){__VA_ARGS__}, sizeof(ChainTally) }
+#define TEXT(name, text) {name, 0, text, sizeof(text) - 1}
+#define TALLY(...) {"tally", 0, &(ChainTally){__VA_ARGS__}, sizeof(ChainTally)}
 
 /* The forgeries end with one that has no name. */
 static void expect_refused(const Forgery *forgeries, const char *words) {
@@ -31,13 +29,13 @@ static void expect_refused(const Forgery *forgeries, const char *words) {
                                part->length, &error));
     cr_assert(database_commit(store, &error));
     Run *run = run_open(store, 1, &error);
-    cr_assert(!run || !run_row(run, 0, 0, &(Row){0}, &error), "%s", words);
+    cr_assert(!run || !run_row(run, 0, 0, &(Row){}, &error), "%s", words);
     EXPECT_CONTAINS(error.message, words);
     run_close(run);
     store_close(store);
 }
 
-#define EXPECT_REFUSED(words, ...) expect_refused((Forgery[]){__VA_ARGS__, {0}}, words)
+#define EXPECT_REFUSED(words, ...) expect_refused((Forgery[]){__VA_ARGS__, {}}, words)
 
 Test(forged, settings_that_no_command_takes_are_refused) {
     EXPECT_REFUSED("its chains is `0`", TEXT("chains", "0"));

@@ -289,14 +289,14 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 }
 
 void leave_scratch(void) {
-    char *folder = getcwd(NULL, 0);
+    char *folder = memory_check(getcwd(NULL, 0));
     if (strstr(folder, "/prob-store-"))
         nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     free(folder);
 }
 
 Buffer read_file(const char *path) {
-    Buffer bytes = {0};
+    Buffer bytes = {};
     Error error;
     cr_assert(buffer_read_file(&bytes, path, SIZE_MAX, &error), "%s", error.message);
     return bytes;

@@ -91,7 +91,7 @@ static void expect_exact_resumption(Mock *mock) {
     size_t steps = mock->stop.step - mock->stops_midway;
     size_t kept = steps > mock->settings.warmup ? (steps - mock->settings.warmup) / mock->settings.thin : 0;
     cr_expect_eq(run_facts(run)->chain_draws[mock->stop.chain], kept);
-    mock->stop = (Moment){0};
+    mock->stop = (Moment){};
     Judge judge = judge_of(mock);
     memcpy(judge.next, run_facts(run)->chain_draws, sizeof judge.next);
     Runner runner = mock_runner(mock, &judge.sink);

@@ -61,7 +61,7 @@ Test(store, keeps_many_runs_with_their_facts_and_picks_the_latest_fit) {
         run_close(run);
         mock_free(&mock);
     }
-    RunNumbers numbers = {0};
+    RunNumbers numbers = {};
     cr_expect(store_list(store, &numbers, &error) && numbers.count == 4 && numbers.items[3] == 4);
     cr_expect(!run_open(store, 9, &error));
     EXPECT_CONTAINS(error.message, "has no run 9");
@@ -79,7 +79,7 @@ Test(store, families_are_together_and_in_key_order) {
     Store *store = store_open(NULL, STORE_WRITE, &error);
     cr_assert(mock_record(&mock, store, &error));
     Run *run = run_open(store, RUN_LATEST, &error);
-    Buffer order = {0};
+    Buffer order = {};
     for (size_t index = 0; index < run_quantity_count(run); index++) {
         const StoredQuantity *quantity = &run_quantities(run)[index];
         buffer_format(&order, " %s", quantity->family);
@@ -128,7 +128,7 @@ Test(store, a_tile_with_any_byte_changed_or_cut_decodes_within_bounds) {
     mock_runner(&mock, NULL);
     Quantity quantities[11];
     Value values[11];
-    Band band = {0};
+    Band band = {};
     for (size_t step = 1; step <= 20; step++) {
         for (size_t column = 0; column < 11; column++) {
             quantities[column] = (Quantity){&"abcdefghijk"[column], QUANTITY_CHOICE};
@@ -136,9 +136,9 @@ Test(store, a_tile_with_any_byte_changed_or_cut_decodes_within_bounds) {
         }
         cr_assert(band_add(&band, &(Draw){.count = 11, .quantities = quantities, .values = values}));
     }
-    Buffer bytes = {0};
+    Buffer bytes = {};
     tile_encode(&bytes, &band, 0, 11);
-    Tile tile = {0};
+    Tile tile = {};
     size_t refused = 0;
     for (size_t trial = 0; trial < 9 * bytes.length; trial++) {
         size_t length = trial % 9 < 8 ? bytes.length : trial / 9;

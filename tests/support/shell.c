@@ -32,7 +32,7 @@ static int wait_for(pid_t process) {
 }
 
 static void in_root(const Shell *shell, const char *script) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "folder=%s; %s", shell->folder, script);
     cr_assert_eq(wait_for(spawn(text.bytes)), 0, "failed: %s", text.bytes);
     buffer_free(&text);
@@ -54,7 +54,7 @@ void shell_close(Shell *shell) {
 }
 
 void shell_write(Shell *shell, const char *name, const char *text) {
-    Buffer path = {0};
+    Buffer path = {};
     buffer_format(&path, "%s/work/%s", shell->folder, name);
     FILE *file = fopen(path.bytes, "w");
     cr_assert(file, "cannot write %s", path.bytes);
@@ -64,7 +64,7 @@ void shell_write(Shell *shell, const char *name, const char *text) {
 }
 
 pid_t shell_start(Shell *shell, const char *command, const char *terminal) {
-    Buffer script = {0};
+    Buffer script = {};
     buffer_format(&script, "cd %s/work || exit; PATH=%s/bin:$PATH; exec </dev/null >../out 2>../err 2>%s\n%s",
                   shell->folder, shell->folder, terminal ? terminal : "../err", command);
     pid_t process = spawn(script.bytes);
@@ -75,7 +75,7 @@ pid_t shell_start(Shell *shell, const char *command, const char *terminal) {
 static const char *read_output(Shell *shell, const char *name) {
     char path[64];
     snprintf(path, sizeof path, "%s/%s", shell->folder, name);
-    Buffer text = {0};
+    Buffer text = {};
     Error error;
     cr_assert(buffer_read_file(&text, path, SIZE_MAX, &error), "%s", error.message);
     const char *kept = arena_string(&shell->arena, buffer_string(&text));

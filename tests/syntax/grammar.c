@@ -5,8 +5,8 @@
 #include <string.h>
 
 static void expect_value(const char *expression, const char *shape) {
-    Buffer text = {0};
-    Buffer wanted = {0};
+    Buffer text = {};
+    Buffer wanted = {};
     buffer_format(&text, "pure %s", expression);
     buffer_format(&wanted, "(pure %s)", shape);
     expect_shape(text.bytes, wanted.bytes);
@@ -84,7 +84,7 @@ Test(grammar, files_as_people_save_them) {
 Test(grammar, an_expression_becomes_the_result) {
     Parsed parsed = parse_as_expression("let x = 1\n{x}\n");
     cr_assert(parsed.succeeded);
-    Buffer shape = {0};
+    Buffer shape = {};
     append_shape(&shape, &parsed);
     cr_expect(!strcmp(shape.bytes, "(let x 1); (pure (record x:x))"));
     buffer_free(&shape);
@@ -109,7 +109,7 @@ Test(grammar, tokens_leave_out_only_blanks) {
     const char *text = "let σ = 0..5 # why\r\n\n\"a b\"";
     Source source = {"model", text, strlen(text)};
     Lexer lexer = {.source = &source};
-    Buffer seen = {0};
+    Buffer seen = {};
     Token token;
     Error error;
     while (lexer_next(&lexer, &token, &error) && token.kind != TOKEN_END)
@@ -150,8 +150,8 @@ static void write_expression(Random *random, int depth, int least, Buffer *text,
 Test(grammar, random_expressions_read_back) {
     Random random = random_stream((RandomKey){.seed = 1});
     for (int trial = 0; trial < 2000; trial++) {
-        Buffer text = {0};
-        Buffer shape = {0};
+        Buffer text = {};
+        Buffer shape = {};
         write_expression(&random, 5, 0, &text, &shape);
         expect_value(text.bytes, shape.bytes);
         buffer_free(&text);

@@ -11,7 +11,7 @@
 
 static Buffer format(const char *text) {
     Source source = {"model", text, strlen(text)};
-    Buffer formatted = {0};
+    Buffer formatted = {};
     Error error;
     cr_assert(source_format(&source, &formatted, &error), "%.2000s\n%s", text, error.message);
     return formatted;
@@ -27,13 +27,13 @@ static void expect_layout(const char *text, const char *wanted) {
 /* The tree, the spelling of the code, and the comments. */
 static Buffer essence_of(const char *text) {
     Source source = {"model", text, strlen(text)};
-    Parsed parsed = {0};
+    Parsed parsed = {};
     Function main = {
-        .body = parse_source(&parsed.program, &parsed.interner, &source, (ParseOptions){0}, &parsed.error)};
+        .body = parse_source(&parsed.program, &parsed.interner, &source, (ParseOptions){}, &parsed.error)};
     cr_assert(main.body, "%.2000s\n%s", text, parsed.error.message);
     parsed.program.main = &main;
-    Buffer essence = {0};
-    Buffer comments = {0};
+    Buffer essence = {};
+    Buffer comments = {};
     append_shape(&essence, &parsed);
     Lexer lexer = {.source = &source};
     for (Token token; lexer_next(&lexer, &token, &parsed.error) && token.kind != TOKEN_END;) {
@@ -130,7 +130,7 @@ Test(layout, comments_stay_with_their_code) {
 
 Test(layout, a_syntax_error_is_the_parser_s_own) {
     Source source = {"model", "f()\nlet = 1", 11};
-    Buffer formatted = {0};
+    Buffer formatted = {};
     Error error;
     cr_assert(!source_format(&source, &formatted, &error));
     Parsed parsed = parse_with(source.text, NULL);
@@ -152,7 +152,7 @@ Test(layout, the_output_is_in_proportion_to_a_deep_or_long_source) {
         {"if a then b else ", "c", "", NESTING_LIMIT - 2, 2},
     };
     for (size_t index = 0; index < COUNT_OF(SHAPES); index++) {
-        Buffer text = {0};
+        Buffer text = {};
         for (size_t level = 0; level < SHAPES[index].count; level++)
             buffer_append_string(&text, SHAPES[index].before);
         buffer_append_string(&text, SHAPES[index].core);
@@ -166,7 +166,7 @@ Test(layout, the_output_is_in_proportion_to_a_deep_or_long_source) {
 }
 
 Test(layout, a_large_array_fills_its_lines) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_string(&text, "data y = [0");
     for (int item = 1; item < 100000; item++)
         buffer_format(&text, ",\n%d", item - 500);
@@ -287,7 +287,7 @@ static void write_token(Author *author, const char *word) {
     bool is_block = !strcmp(word, "{{") || !strcmp(word, "}}");
     Source source = {"word", word + is_block, strlen(word) - is_block};
     Token token;
-    cr_assert(lexer_next(&(Lexer){.source = &source}, &token, &(Error){0}));
+    cr_assert(lexer_next(&(Lexer){.source = &source}, &token, &(Error){}));
     if (author->previous.kind == TOKEN_DOT)
         token.kind = TOKEN_NAME;
     bool may_break = author->open || token_has_role(author->previous.kind, ROLE_JOINS_NEXT) ||

@@ -8,7 +8,7 @@ typedef struct Pattern {
 
 /* A `?` in `open` stands for the number of the repeat. */
 static Parsed parse_repeated(Pattern pattern, int count) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_string(&text, pattern.head);
     for (int repeat = 0; repeat < count; repeat++) {
         for (const char *next = pattern.open; *next; next++) {
@@ -74,7 +74,7 @@ Test(limits, width_is_not_capped) {
 }
 
 Test(limits, captures_are_capped) {
-    Buffer text = {0};
+    Buffer text = {};
     buffer_append_string(&text, "fn h0() {}\n");
     for (int link = 1; link < 1500; link++)
         buffer_format(&text, "let x%d = 1; fn h%d() { h%d(x%d) }\n", link, link, link - 1, link);
@@ -86,7 +86,7 @@ Test(limits, captures_are_capped) {
 
 Test(limits, a_long_chain_of_captures_names_the_last_that_is_not_ready) {
     enum { LINKS = 1000 };
-    Buffer text = {0};
+    Buffer text = {};
     buffer_format(&text, "h%d()\nfn h0() {}\n", LINKS);
     for (int link = 1; link <= LINKS; link++)
         buffer_format(&text, "let x%d = 1; fn h%d() { h%d(x%d) }\n", link, link, link - 1, link);

@@ -150,7 +150,7 @@ Test(names, of_sites_and_calls) {
         {"pure [h(h()) for i in h()]", "h_2 h h_3 "},
     };
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
-        Buffer text = {0};
+        Buffer text = {};
         buffer_format(&text, "fn h() {}\n%s", cases[index][0]);
         Parsed parsed = parse_valid(text.bytes);
         buffer_truncate(&text, 0);

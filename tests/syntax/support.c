@@ -58,7 +58,7 @@ static bool read_pair(Importer *self, const char *path, Buffer *text, Error *err
 }
 
 Parsed parse_bytes(const char *text, size_t length, const char *const *files) {
-    Parsed parsed = {0};
+    Parsed parsed = {};
     Files importer = {{read_pair}, files};
     Environment environment = {&parsed.interner, COUNT_OF(GLOBALS), global_name,
                                files ? &importer.importer : NULL};
@@ -78,7 +78,7 @@ Parsed parse_valid(const char *text) {
 }
 
 Parsed parse_as_expression(const char *text) {
-    Parsed parsed = {0};
+    Parsed parsed = {};
     Environment environment = {&parsed.interner, COUNT_OF(GLOBALS), global_name, NULL};
     parsed.succeeded = program_parse_expression(&parsed.program, &environment,
                                                 (Source){"expression", text, strlen(text)}, &parsed.error);
@@ -165,7 +165,7 @@ void append_shape(Buffer *text, const Parsed *parsed) {
 
 void expect_shape(const char *text, const char *shape) {
     Parsed parsed = parse_valid(text);
-    Buffer found = {0};
+    Buffer found = {};
     append_shape(&found, &parsed);
     cr_expect(!strcmp(buffer_string(&found), shape), "%s\n gave %s\n  not %s", text, buffer_string(&found),
               shape);

@@ -31,7 +31,7 @@ static void check(const Version *version) {
 
 Test(map, snapshots_agree_with_plain_copies) {
     Random random = random_stream((RandomKey){.seed = 1});
-    Version versions[VERSIONS] = {0};
+    Version versions[VERSIONS] = {};
     for (int64_t step = 1; step <= 3000; step++) {
         Version *version = &versions[random_below(&random, VERSIONS)];
         if (random_below(&random, 10)) {

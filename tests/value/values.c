@@ -44,7 +44,7 @@ Test(core, only_shared_values_are_copied_on_write) {
 }
 
 Test(core, a_frozen_value_outlives_its_original_and_is_not_counted) {
-    Arena arena = {0};
+    Arena arena = {};
     Value original = array_of((Value[]){array_range(3, 2), value_real(0.5)}, 2);
     Value frozen = value_freeze(&arena, original);
     value_release(original);
@@ -63,7 +63,7 @@ Test(core, only_whole_reals_serve_as_integers) {
 }
 
 Test(array, keyed_arrays_pair_by_key) {
-    Interner interner = {0};
+    Interner interner = {};
     Value keys[] = {word(&interner, "b"), word(&interner, "a"), word(&interner, "b")};
     Value arrays[] = {array_new(2), array_new(2), array_new(3), array_new(2)};
     cr_assert_not(array_set_keys(arrays[0], array_of(keys, 2)).type);
@@ -79,8 +79,8 @@ Test(array, keyed_arrays_pair_by_key) {
 }
 
 Test(family, reads_in_key_order) {
-    Interner interner = {0};
-    Value families[3] = {0};
+    Interner interner = {};
+    Value families[3] = {};
     expect_family(families[0], "[]");
     const int64_t keys[] = {2, 0, 1};
     const char *const names[] = {"pine", "ash", "oak"};
@@ -121,8 +121,8 @@ Test(family, a_snapshot_keeps_its_elements_and_times) {
 }
 
 Test(address, reads_as_it_was_written) {
-    Interner interner = {0};
-    AddressBook book = {0};
+    Interner interner = {};
+    AddressBook book = {};
     const Address *address = address_name(&book, NULL, text_intern_string(&interner, "a"));
     cr_expect_eq(address_key(&book, address, value_real(2)), address_key(&book, address, value_integer(2)));
     address = address_key(&book, address_key(&book, address, word(&interner, "Aitkin")), value_integer(-2));
@@ -134,8 +134,8 @@ Test(address, reads_as_it_was_written) {
 
 Test(address, hashes_depend_on_content_and_not_on_order) {
     enum { COUNT = 20000 };
-    Interner interners[2] = {0};
-    AddressBook books[2] = {0};
+    Interner interners[2] = {};
+    AddressBook books[2] = {};
     text_intern_string(&interners[1], "other");
     const Address *roots[2];
     for (size_t side = 0; side < 2; side++)

@@ -53,7 +53,7 @@ static WordKind kind_of_global(size_t index) {
 }
 
 static Buffer join_words(WordKind kind, const char *separator) {
-    Buffer words = {0};
+    Buffer words = {};
     for (TokenKind token = 0; token < TOKEN_KINDS; token++)
         if (token_is_keyword(token) && kind_of_keyword(token) == kind)
             buffer_format(&words, "%s%s", words.length ? separator : "", token_spelling(token));
@@ -64,7 +64,7 @@ static Buffer join_words(WordKind kind, const char *separator) {
 }
 
 static void check_list(const Editor *editor, WordKind kind) {
-    Buffer text = {0};
+    Buffer text = {};
     Error error;
     cr_assert(buffer_read_file(&text, editor->path, SIZE_MAX, &error), "%s", error.message);
     const char *start = strstr(text.bytes, editor->starts[kind]);
@@ -74,7 +74,7 @@ static void check_list(const Editor *editor, WordKind kind) {
     cr_assert(end, "%s leaves a list open", editor->path);
 
     Buffer words = join_words(kind, editor->separator);
-    Buffer wanted = {0};
+    Buffer wanted = {};
     buffer_format(&wanted, "%.*s%s%s", (int)(start - text.bytes), text.bytes, words.bytes, end);
     if (getenv("PROB_REWRITE")) {
         FILE *file = fopen(editor->path, "w");

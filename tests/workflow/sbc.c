@@ -89,7 +89,7 @@ static void calibrate(SbcRequest request, Calibration *found) {
     TestModel *model = test_model_new(MODEL);
     request.settings = (Settings){.method = METHOD_EXACT, .seed = 5, .warmup = WARMUP_BY_METHOD};
     request.simulations = 400;
-    Sbc sbc = {0};
+    Sbc sbc = {};
     Error error;
     cr_assert(sbc_run(&sbc, &model->problem, &request, &error), "%s", error.message);
     cr_assert_eq(sbc.quantities.count, 2);

@@ -23,7 +23,7 @@ static bool take(void *context, const double *terms, size_t draws, Error *error)
 }
 
 static void expect_agreement(const char *text) {
-    Project project = {0};
+    Project project = {};
     Error error;
     cr_assert(project_open(&project, &(ProjectRequest){.path = "model.prob", .text = text}, &error), "%s",
               error.message);
@@ -33,7 +33,7 @@ static void expect_agreement(const char *text) {
     Run *run = fit_run(store, &fit, &project.warnings, &error);
     cr_assert(run, "%s", error.message);
     size_t *picks = terms_pick_draws(run, &error);
-    Numbers found[2] = {0};
+    Numbers found[2] = {};
     for (int walks = 0; walks < 2; walks++) {
         TermRequest request = {TERMS, term_of, take, &found[walks], .walks = walks};
         cr_assert(terms_evaluate(&project, run, picks, &request, &error), "%s", error.message);

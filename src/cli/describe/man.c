@@ -14,7 +14,7 @@ static void print_option(const Option *option) {
     print_line(".TP\n\\fB", option->name, "\\fR");
     if (option->placeholder)
         print_line(" \\fI", option->placeholder, "\\fR");
-    Buffer text = {0};
+    Buffer text = {};
     help_describe_option(&text, option);
     print_line("\n", text.bytes, "\n");
     buffer_free(&text);

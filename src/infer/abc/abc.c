@@ -201,8 +201,8 @@ static bool populate(Abc *abc, Error *error) {
 
 /* A choice that the nearer half of the particles sees otherwise would go on changing with the tolerance. */
 static const Address *find_unsettled(const Abc *abc) {
-    Scatters all = {0};
-    Scatters nearer = {0};
+    Scatters all = {};
+    Scatters nearer = {};
     tally(abc, INFINITY, &all);
     tally(abc, nearer_tolerance(abc), &nearer);
     const Address *unsettled = NULL;
@@ -219,7 +219,7 @@ static const Address *find_unsettled(const Abc *abc) {
 
 static void abc_conclude(Chain *self, Conclusion *conclusion) {
     const Abc *abc = CONTAINER_OF(self, Abc, chain);
-    Buffer note = {0};
+    Buffer note = {};
     if (abc->tolerance > 0)
         buffer_format(&note, "approximate: simulations came within %.3g of", abc->tolerance);
     else

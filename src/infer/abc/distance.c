@@ -194,7 +194,7 @@ bool comparison_distance(Comparison *comparison, World *world, double *distance,
     note_changes(comparison);
     double total = 0;
     if (comparison->summary.type) {
-        Value results[2] = {0};
+        Value results[2] = {};
         bool summarized = summarize(comparison, world, DATA, &results[DATA], error) &&
                           summarize(comparison, world, SIMULATED, &results[SIMULATED], error);
         total = summarized ? sum_of_squares(comparison) : 0;

@@ -25,7 +25,7 @@ typedef struct Fitting {
 } Fitting;
 
 static Error *add_warning(Fitting *fitting) {
-    VECTOR_PUSH(*fitting->warnings, (Error){0});
+    VECTOR_PUSH(*fitting->warnings, (Error){});
     return &fitting->warnings->items[fitting->warnings->count - 1];
 }
 
@@ -119,7 +119,7 @@ static void inspect_peak(Fitting *fitting) {
 }
 
 static void warn_if_atypical(Fitting *fitting) {
-    Owner owner = {0};
+    Owner owner = {};
     if (!mode_is_atypical(&fitting->terrain, &fitting->mode, &owner))
         return;
     Error *warning = add_warning(fitting);

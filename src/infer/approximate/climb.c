@@ -90,7 +90,7 @@ typedef struct History {
 static void choose_direction(const History *history, const Spot *spot, double *direction) {
     size_t dimension = history->dimension;
     size_t oldest = history->count > REMEMBERED_STEPS ? history->count - REMEMBERED_STEPS : 0;
-    double shares[REMEMBERED_STEPS] = {0};
+    double shares[REMEMBERED_STEPS] = {};
     memcpy(direction, spot->gradient, dimension * sizeof *direction);
     for (size_t past = history->count; past > oldest; past--) {
         size_t slot = (past - 1) % REMEMBERED_STEPS;

@@ -132,7 +132,7 @@ static bool is_rival(const Mode *mode, const Mode *best, size_t dimension) {
 bool mode_find(Terrain *terrain, Mode *mode) {
     size_t dimension = terrain->hill.dimension, best = 0;
     size_t starts = dimension <= FEW_COORDINATES ? MANY_STARTS : FEW_STARTS;
-    Mode found[MANY_STARTS] = {0};
+    Mode found[MANY_STARTS] = {};
     for (size_t start = 0; start < starts; start++) {
         found[start].spot = spot_new(dimension);
         climb_from(terrain, start, &found[start]);

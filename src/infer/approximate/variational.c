@@ -215,7 +215,7 @@ bool variational_fit(Terrain *terrain, Gaussian *gaussian, Bound *bound) {
     size_t dimension = gaussian->dimension;
     size_t pairs =
         gaussian->dense || dimension <= MOST_DECORRELATED ? USUAL_PAIRS + 2 * dimension : FEWEST_PAIRS;
-    *bound = (Bound){0};
+    *bound = (Bound){};
     for (size_t doubling = 0; doubling <= MOST_DOUBLINGS && !bound->generalises && !terrain->hill.failed;
          doubling++) {
         double fitted = fit_to_draws(terrain, gaussian, pairs << doubling, &bound->reached_top);

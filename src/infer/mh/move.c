@@ -70,7 +70,7 @@ static bool retrace_choose(Chooser *self, const Site *site, TraceChoice *choice,
         return drawn;
     }
     Value value = is_changed ? retrace->walked : old->value;
-    Real log_prob = {0};
+    Real log_prob = {};
     if (!site_log_prob(NULL, site, value, &log_prob, error))
         return false;
     choice->value = value_retain(value);
@@ -174,7 +174,7 @@ static bool weigh(Mover *mover, Retrace *retrace, Move *move, Error *error) {
 }
 
 bool mover_move(Mover *mover, RandomKey key, bool adapts, Move *move, Error *error) {
-    *move = (Move){0};
+    *move = (Move){};
     if (!mover->current.choices.count)
         return true;
     Random random = random_stream(key);

@@ -3,6 +3,7 @@
 #include "infer/trace.h"
 
 #include <math.h>
+#include <stdckdint.h>
 
 static const double TARGET_ACCEPTANCE = 0.44; /* the best for a walk in one dimension */
 /* Redraws never stop, since they cross between modes and keep flips from falling into step. */
@@ -86,7 +87,7 @@ static void walk_outcome(const Distribution *distribution, Value value, double s
     if (!outcomes.ordered || others == 1) {
         int64_t other = outcomes.first + (int64_t)random_below(random, others);
         number = other + (other >= number);
-    } else if (__builtin_add_overflow(number, whole_step(step), &number) || number < outcomes.first ||
+    } else if (ckd_add(&number, number, whole_step(step)) || number < outcomes.first ||
                number > outcomes.last) {
         return;
     }

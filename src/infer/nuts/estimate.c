@@ -87,7 +87,7 @@ bool estimate_metric(Metric *metric, const MetricRequest *request, double *spent
     if (draws < (request->drifting ? 2 : SPARE_DRAWS) || (metric->rank && !size && !request->required))
         return false;
     Rows vectors = {padded_new(6, metric->width), 6, metric->width};
-    Arena arena = {0};
+    Arena arena = {};
     double *weights = ARENA_NEW(&arena, double, draws);
     window_weights(request->window, request->large_climb, weights);
     SpectrumProblem problem = {.weights = weights,
@@ -101,7 +101,7 @@ bool estimate_metric(Metric *metric, const MetricRequest *request, double *spent
                                .reach = scales_reach(request->drifting) / shortfall(size, draws)};
     Spreads spreads = {rows_at(vectors, 4), rows_at(vectors, 5)};
     scales_estimate(metric, &problem, spreads);
-    set_directions(metric, request, size ? spectrum_solve(&problem, &arena) : (Spectrum){0});
+    set_directions(metric, request, size ? spectrum_solve(&problem, &arena) : (Spectrum){});
     scales_widen_slow(metric, &problem, spreads);
     arena_free(&arena);
     free(vectors.numbers);

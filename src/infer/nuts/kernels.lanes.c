@@ -39,7 +39,7 @@ LANES_INLINE Lanes load_or_zero(const double *numbers, size_t i) {
 /* Several rows at once hide the latency of the additions. */
 LANES_INLINE void project_rows(const double *rows, size_t count, size_t width, const double *vector,
                                double *products) {
-    Sum sums[ROWS_AT_ONCE] = {0};
+    Sum sums[ROWS_AT_ONCE] = {};
     EACH_PART(width) {
         UNROLLED
             for (size_t row = 0; row < count; row++) {
@@ -138,7 +138,7 @@ static double kick(const Metric *metric, const Phase *point, double step) {
         }
         stretch(metric, scaled, at.force);
     }
-    Sum squares = {0};
+    Sum squares = {};
     EACH_PART(width) {
         Lanes force =
             diagonal ? lanes_load(scales + i) * lanes_load(at.gradient + i) : lanes_load(at.force + i);
@@ -151,8 +151,8 @@ static double kick(const Metric *metric, const Phase *point, double step) {
 }
 
 static bool join_points(const double *earlier, const double *later, double *sum, size_t width) {
-    Sum along_earlier = {0};
-    Sum along_later = {0};
+    Sum along_earlier = {};
+    Sum along_later = {};
     EACH_PART(width) {
         Lanes first = lanes_load(earlier + i);
         Lanes last = lanes_load(later + i);
@@ -168,7 +168,7 @@ static bool join(const Momenta *earlier, const Momenta *later, double *sum, size
     const Momenta right = *later;
     if (left.first == left.last)
         return join_points(left.first, right.first, sum, width);
-    Sum checks[6] = {0};
+    Sum checks[6] = {};
     EACH_PART(width) {
         Lanes whole = lanes_load(left.sum + i) + lanes_load(right.sum + i);
         Lanes early = lanes_load(left.sum + i) + lanes_load(right.first + i);

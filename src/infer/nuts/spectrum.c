@@ -201,17 +201,17 @@ Spectrum spectrum_solve(const SpectrumProblem *problem, Arena *arena) {
     const Solver solver = {problem, problem->kernels, arena};
     Rows basis = problem->size < problem->dimension ? find_subspace(&solver) : (Rows){.count = problem->size};
     if (!basis.count)
-        return (Spectrum){0};
+        return (Spectrum){};
     Rows positions = coordinates(&solver, window_positions(problem->window), problem->positions, basis);
     Rows gradients = coordinates(&solver, window_gradients(problem->window), problem->gradients, basis);
     double *variances = ARENA_NEW(arena, double, basis.count);
-    Rows vectors = {0};
+    Rows vectors = {};
     if (!balance(&solver, positions, gradients, basis.count, &vectors) ||
         !diagonalise(&solver, &vectors, variances))
-        return (Spectrum){0};
+        return (Spectrum){};
     for (size_t row = 0; row < basis.count; row++)
         if (!(variances[row] > 0))
-            return (Spectrum){0};
+            return (Spectrum){};
     sort_spectrum(vectors, variances);
     return (Spectrum){basis.numbers ? product(&solver, vectors, basis) : vectors, variances};
 }

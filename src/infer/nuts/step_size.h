@@ -1,7 +1,6 @@
 /* The step size: a coarse search for its magnitude, then dual averaging (Hoffman and Gelman, 2014). */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

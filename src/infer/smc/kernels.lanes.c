@@ -17,7 +17,7 @@ static void apply(Operation operation, const Strand *operands, size_t rows, doub
         streams[index] = operands[index].numbers ? (Stream){operands[index].numbers, SIZE_MAX}
                                                  : (Stream){constants[index], 0};
     }
-    LANES_NAME(graph_kernels).operations[operation](streams, rows, results, (double *[OPERAND_LIMIT]){0});
+    LANES_NAME(graph_kernels).operations[operation](streams, rows, results, (double *[OPERAND_LIMIT]){});
 }
 
 static void add_product(Strand left, Strand right, size_t rows, double *totals) {
@@ -44,7 +44,7 @@ static bool any_zero(Strand truth, size_t rows) {
 }
 
 static void draw_normals(Random *random, Strand mean, Strand sd, size_t rows, double *draws) {
-    _Alignas(64) double scratch[2 * SHEET_ROWS];
+    alignas(64) double scratch[2 * SHEET_ROWS];
     lanes_draw_normals(random, rows, rows, scratch, draws);
     EACH_GROUP(row, rows)
     lanes_store(draws + row, strand_lanes(mean, row) + strand_lanes(sd, row) * lanes_load(draws + row));
@@ -76,8 +76,8 @@ static Weighing weigh(const double *log_weights, size_t rows, double *weights) {
     double largest = -INFINITY;
     for (int lane = 0; lane < LANE_COUNT; lane++)
         largest = fmax(largest, LANE(most, lane));
-    Sum total = {0};
-    Sum square = {0};
+    Sum total = {};
+    Sum square = {};
     EACH_VECTOR(row, part, rows) {
         Lanes weight = lanes_exp(lanes_load(log_weights + row) - largest);
         lanes_store(weights + row, weight);

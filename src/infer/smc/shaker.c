@@ -133,7 +133,7 @@ static Sheet take_sheet(const Shaker *shaker, size_t first) {
 }
 
 static bool run_script(Shaker *shaker, const Script *script, Sheet sheet, Scores *scores, Error *error) {
-    *scores = (Scores){0};
+    *scores = (Scores){};
     sheet.prior = scores->prior;
     sheet.likelihood = scores->likelihood;
     return model_goes_on(&shaker->bank->cloud.problem->model, error) &&
@@ -196,12 +196,12 @@ static bool walk(Shaking *shaking, double scale, Error *error) {
     size_t size = shaker->rows.count;
     size_t rows = sheet_padded(shaking->sheet.count);
     const double *factor = shaker->factors + (shaking->sheet.first >= second_half(shaker)) * size * size;
-    double squares[SHEET_ROWS] = {0};
+    double squares[SHEET_ROWS] = {};
     for (size_t row = 0; row < size; row++) {
         double *numbers = input_row(shaker, shaker->rows.items[row]);
         Strand step = {.numbers = shaker->normals + row * SHEET_ROWS};
         memcpy(shaker->kept + row * SHEET_ROWS, numbers, rows * sizeof *numbers);
-        swarm->kernels->draw_normals(&shaking->random, (Strand){0},
+        swarm->kernels->draw_normals(&shaking->random, (Strand){},
                                      (Strand){.constant = scale / sqrt((double)size)}, rows,
                                      shaker->normals + row * SHEET_ROWS);
         swarm->kernels->add_product(step, step, rows, squares);

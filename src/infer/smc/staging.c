@@ -41,7 +41,7 @@ static RecipeKind collect_operands(const Circuit *circuit, const Variable *varia
 static void write_recipes(Staging *staging) {
     const Network *network = staging->network;
     staging->recipes = ARENA_NEW(&staging->arena, Recipe, network->variables.count);
-    Operands operands = {0};
+    Operands operands = {};
     for (size_t index = 0; index < network->variables.count; index++) {
         const Variable *variable = &network->variables.items[index];
         Recipe *recipe = &staging->recipes[index];
@@ -59,7 +59,7 @@ static void write_recipes(Staging *staging) {
 /* The cues that set gates, each after those that it reads. A listed choice follows its own densities. */
 static Cues list_setters(const Staging *staging) {
     const Network *network = staging->network;
-    Cues cues = {0};
+    Cues cues = {};
     uint32_t gate = 1;
     for (uint32_t index = 0; index <= network->variables.count; index++) {
         const Variable *variable = index < network->variables.count ? &network->variables.items[index] : NULL;
@@ -69,7 +69,7 @@ static Cues list_setters(const Staging *staging) {
         if (!variable || !variable->input_count)
             continue;
         gate += variable->input_count;
-        Cues drawn = {0};
+        Cues drawn = {};
         VECTOR_PUSH(drawn, (Cue){.gate = variable->first_input, .kind = CUE_CHOOSE, .item = index});
         bool *follows = NEW(bool, variable->end_gate - variable->first_input);
         memset(follows, true, variable->input_count);

@@ -123,6 +123,6 @@ void swarm_resample(Swarm *swarm, RandomKey key) {
 }
 
 double swarm_evidence_error(Swarm *swarm) {
-    lay_comb(swarm, swarm->count, (RandomKey){0});
+    lay_comb(swarm, swarm->count, (RandomKey){});
     return sqrt(fmax(swarm->variance + variance_since_resampling(swarm), 0));
 }

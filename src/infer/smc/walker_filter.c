@@ -92,7 +92,7 @@ static bool advance_handle(Handler *self, const Site *site, Value *reply, Error 
         add_link(advance->filter, particle, &choice);
         return true;
     }
-    Real log_prob = {0};
+    Real log_prob = {};
     if (!site_log_prob(NULL, site, site->value, &log_prob, error))
         return false;
     advance->log_weight = isfinite(log_prob.number) ? log_prob.number : -INFINITY;
