@@ -42,11 +42,11 @@ bool value_to_truth(const World *world, Value value, Real *truth, Error *error) 
             Algebra *algebra = world->algebra;
             Real number = *truth;
             *truth = REAL(algebra, EQUAL, number, real_number(1));
-            return real_insist(algebra,
-                               REAL(algebra, OR, *truth, REAL(algebra, EQUAL, number, real_number(0))));
-        }
-        if (truth->number == 0 || truth->number == 1)
+            if (real_insist(algebra, REAL(algebra, OR, *truth, REAL(algebra, EQUAL, number, real_number(0)))))
+                return true;
+        } else if (truth->number == 0 || truth->number == 1) {
             return true;
+        }
     }
     error_set(error, NO_SPAN, "true or false is needed, but %s is %s",
               value.cell ? dataset_describe_cell(world->dataset, value.cell).text : "this",

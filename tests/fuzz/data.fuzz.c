@@ -73,7 +73,7 @@ static void load(const char *file, const char *names, const char *encoding) {
     }
     Dataset *dataset = dataset_new(&interner, NULL);
     dataset_set_encoding(dataset, encoding);
-    Error error;
+    Error error = {};
     if (names ? dataset_load_names(dataset, file, wanted.items, wanted.count, &error)
               : dataset_load_whole(dataset, file, text_intern_string(&interner, "whole"), &error))
         check_stored(dataset, &interner);

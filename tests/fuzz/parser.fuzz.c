@@ -73,7 +73,7 @@ static void check_format(Source source, Interner *interner) {
     Program program = {};
     Buffer once = {};
     Buffer twice = {};
-    Error error;
+    Error error = {};
     Source bare = source_without_mark(source);
     const Node *before = parse_source(&program, interner, &bare, (ParseOptions){}, &error);
     EXPECT(source_format(&source, &once, &error) == !!before, "the formatter and the parser disagree");
@@ -91,7 +91,7 @@ static void check_format(Source source, Interner *interner) {
 
 static void check_survey(Source source, const Environment *environment) {
     Program program = {};
-    Error error;
+    Error error = {};
     bool sound = program_parse(&program, environment, source, &error);
     for (size_t id = 0; sound && id < program.nodes.count; id++)
         sound = program.nodes.items[id]->kind != NODE_CALL || call_check(program.nodes.items[id], &error);
@@ -111,7 +111,7 @@ static void check_survey(Source source, const Environment *environment) {
 
 static void check_entry(Source source, const Environment *environment) {
     Program program = {};
-    Error error;
+    Error error = {};
     if (entry_classify(source) == ENTRY_EXPRESSION &&
         !program_parse_expression(&program, environment, source, &error))
         expect_error(&error);

@@ -131,7 +131,7 @@ void fuzz_one(const Input *input) {
     size_t length = 0;
     FILE *from = fmemopen(talk.frames.bytes, talk.frames.length, "r");
     FILE *to = open_memstream(&replies, &length);
-    Error error;
+    Error error = {};
     if (!lsp_serve(from, to, &error))
         expect_error(&error);
     fclose(from);

@@ -78,7 +78,7 @@ static void run_command(const char *line, bool is_limited) {
     VECTOR_PUSH(words, NULL);
     const Command *command = command_find(&(Suggestion){.word = words.items[0]});
     Invocation call = {.interrupt.watching = true}; /* the timer does that thread's job */
-    Error error;
+    Error error = {};
     EXPECT(command && arguments_parse(&call.arguments, &command->grammar, words.items + 1, &error),
            "`prob %s` is no command", line);
     call.operand = call.arguments.operands.items[0];

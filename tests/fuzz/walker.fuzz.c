@@ -22,7 +22,7 @@ static void run_prior(const Problem *problem, bool simulates) {
     Score score = score_handler(&prior.handler);
     Walker walker = walker_start(&session.world);
     Buffer text = {};
-    Error error;
+    Error error = {};
     if (!session_run(&session, &walker, simulates ? &prior.handler : &score.handler, &error) ||
         !walker_visit_result(&walker, format_scalar, &text, &error))
         expect_error(&error);
@@ -77,7 +77,7 @@ static void evaluate(const Problem *problem, const Staged *staged, bool compares
 
 /* NUTS is given every continuous choice. If there is no other, the walker's choices are the plan's inputs. */
 static void stage(const Problem *problem, RecordingForm form) {
-    Error error;
+    Error error = {};
     Recording *recording = recording_new(problem, form, &error);
     Network *network = recording ? recording->network : NULL;
     bool is_continuous = true;
@@ -103,7 +103,7 @@ void fuzz_one(const Input *input) {
                               .text = input->sections[0].text,
                               .data = {(const char *[]){"data.csv"}, table->length > 0}};
     Project project = {};
-    Error error;
+    Error error = {};
     if (project_open(&project, &request, &error)) {
         atomic_bool stop = false;
         project.problem.model.stop = &stop;
