@@ -58,7 +58,8 @@ Test(forking, a_site_stays_until_it_is_answered) {
     Error error;
     for (int ask = 0; ask < 2; ask++) {
         cr_assert_eq(walker_advance(&walker, &site, &error), PAUSE_AT_SITE);
-        cr_assert_str_eq(address_brief(site.address).text, "x");
+        Phrase name = address_brief(site.address);
+        cr_assert_str_eq(name.text, "x");
     }
     walker_resume(&walker, value_real(2));
     cr_assert_eq(walker_advance(&walker, &site, &error), PAUSE_AT_SITE);
