@@ -87,14 +87,21 @@ void link_pause(double since) {
         usleep((useconds_t)(1e6 * fmin(SLEEP_SHARE * waited, LONGEST_SLEEP)));
 }
 
+static bool is_done(Link *link, Transfer *transfer) {
+    pthread_mutex_lock(&link->calling);
+    bool done = link->transport->is_done(transfer);
+    pthread_mutex_unlock(&link->calling);
+    return done;
+}
+
 void link_finish(Link *link, Transfer *transfer) {
-    for (double since = runner_clock();; link_pause(since)) {
-        pthread_mutex_lock(&link->calling);
-        bool done = link->transport->is_done(transfer);
-        pthread_mutex_unlock(&link->calling);
-        if (done)
-            return;
-    }
+    for (double since = runner_clock(); !is_done(link, transfer);)
+        link_pause(since);
+}
+
+void link_drive(Link *link, Transfer *transfer) {
+    while (!is_done(link, transfer))
+        sched_yield();
 }
 
 void link_send(Link *link, int to, Channel channel, const void *bytes, size_t length) {

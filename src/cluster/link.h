@@ -25,6 +25,9 @@ void link_send(Link *link, int to, Channel channel, const void *bytes, size_t le
 bool link_poll(Link *link, int from, Channel channel, Buffer *message);
 void link_receive(Link *link, int from, Channel channel, Buffer *message);
 void link_finish(Link *link, Transfer *transfer);
+/* The same without sleeping, for a transfer that every rank has come to. MPI may move only a few kilobytes
+   each time that it is asked, so ever longer sleeps would take far longer than the transfer. */
+void link_drive(Link *link, Transfer *transfer);
 
 /* Lets time pass between two looks, in a wait that began at `since` on the runner's clock. */
 void link_pause(double since);

@@ -27,7 +27,7 @@ static void exchange_stretches(Link *link, double *partials, const size_t *start
     pthread_mutex_lock(&link->calling);
     link->transport->gather(&transfer, partials, counts, offsets);
     pthread_mutex_unlock(&link->calling);
-    link_finish(link, &transfer);
+    link_drive(link, &transfer);
     free(counts);
 }
 

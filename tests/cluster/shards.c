@@ -17,6 +17,9 @@ static Shell open_plate(void) {
         &shell, "groups.prob",
         "data x, g, y\nsample s ~ HalfNormal(1)\nsample a[0..12] ~ Normal(0, s)\nsample b ~ Normal(0, 1)\n"
         "observe y ~ Bernoulli(inv_logit(a[g] + b * x))\n");
+    shell_write(&shell, "wide.prob",
+                "data x\nsample a[0..20000] ~ Normal(0, 1)\n"
+                "observe x ~ Cauchy(tanh(a[(0..len(x)) // 6] + x), 1)\n");
     shell_write(&shell, "invalid.prob",
                 "data x\nsample s ~ Normal(1, 0.1)\nobserve x ~ Laplace(0, s + 0.99 * x)\n");
     return shell;
@@ -32,6 +35,8 @@ Test(shards, every_rank_takes_a_part_and_the_bits_are_the_same) {
         {3, PLATE " --chains 1 --warmup 40 --draws 30 --until-ess 60 --threads 2 --store s.trace"},
         {2, "run groups.prob --data plate.csv --seed 4 --max-depth 4" BRIEF},
         {2, "run invalid.prob --data plate.csv --seed 4 --max-depth 4" BRIEF},
+        {2, "run wide.prob --data plate.csv --seed 4 --max-depth 2 --chains 1 --warmup 10 --draws 5 --store "
+            "s.trace"},
         {2, PLATE " --method laplace --draws 50 --store s.trace"},
         {4, PLATE " --method map --store s.trace"},
     };
