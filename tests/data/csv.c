@@ -195,9 +195,11 @@ Test(csv, encodings_and_pipes) {
     cr_expect(!fixture_load(&fixture, "d.csv", "g\na\n", "g") && fixture.error.kind == ERROR_USAGE);
     dataset_set_encoding(fixture.dataset, "utf-16");
     cr_assert(fixture_load_bytes(&fixture, "d.csv", WIDE, sizeof WIDE - 1, "g"));
+    dataset_set_encoding(fixture.dataset, "latin1");
+    cr_assert(fixture_load(&fixture, "e.csv", "\uFEFFh\n\u00E9\n", "h"));
     dataset_set_encoding(fixture.dataset, NULL);
     cr_assert(fixture_load(&fixture, "-", "X\n4\n", "x") && fixture_load(&fixture, "-", "{\"n\": 2}", "n"));
-    cr_expect_str_eq(fixture_show(&fixture), "g=[\"\u00E9\"] x=[4] n=2");
+    cr_expect_str_eq(fixture_show(&fixture), "g=[\"\u00E9\"] h=[\"\u00E9\"] x=[4] n=2");
     expect_cell(&fixture, array_item(fixture_find(&fixture, "x"), 0),
                 "`x[0]` (standard input, row 2, column X)");
     fixture_close(&fixture);
