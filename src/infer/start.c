@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum { FEWEST_ATTEMPTS = 40, MOST_ATTEMPTS = 200000, SITE_BUDGET = 5000000, MOST_DOUBLINGS = 32 };
-enum { DRAWING_IN_PASSES = 3 };
+enum { DRAWING_IN_PASSES = 3, ELEMENTS_IN_A_SITE = 8 };
 static const double CENTRAL_RADIUS = 2;
 /* How much less likely than a prior draw, in nats for each coordinate, the central guess may be. */
 static const double IMPLAUSIBLE = 10;
@@ -129,6 +129,16 @@ static void swap_traces(Trace *first, Trace *second) {
     *second = held;
 }
 
+/* As trace_run, and adds its cost to `sites`. A run that stops early may still have worked on long arrays. */
+static bool run_counted(Trace *trace, Session *session, const Walker *origin, Starter *starter, size_t *sites,
+                        Error *error) {
+    uint64_t before = session->world.elements_read;
+    bool ran = trace_run(trace, session, origin, &starter->chooser, error);
+    *sites +=
+        trace->sites + trace->walker.steps + 1 + (session->world.elements_read - before) / ELEMENTS_IN_A_SITE;
+    return ran;
+}
+
 /* A wide search may need only one choice far out, but throws the others as far, where a chain would stick.
    So each is drawn again in the plain way, and kept if the run is then more likely. */
 static void draw_in(Trace *trace, Session *session, const Walker *origin, RandomKey key) {
@@ -141,10 +151,9 @@ static void draw_in(Trace *trace, Session *session, const Walker *origin, Random
                            .key = key,
                            .base = trace,
                            .changed = turn % trace->choices.count};
-        if (trace_run(&trial, session, origin, &starter.chooser, &ignored) && !trial.violations &&
+        if (run_counted(&trial, session, origin, &starter, &sites, &ignored) && !trial.violations &&
             trace_log_joint(&trial) > trace_log_joint(trace))
             swap_traces(trace, &trial);
-        sites += trace->sites + trace->walker.steps + 1;
     }
     trace_free(&trial);
 }
@@ -160,14 +169,13 @@ bool start_search(Trace *trace, Session *session, const Walker *origin, RandomKe
         Error violation;
         Starter starter = plan_attempt(key, attempt, &best);
         starter.chooser.violation = &violation;
-        bool ran = trace_run(trace, session, origin, &starter.chooser, error);
+        bool ran = run_counted(trace, session, origin, &starter, &sites, error);
         bool excluded = trace->violations || starter.style == STYLE_WIDE || starter.base;
         if (!ran && (error->kind == ERROR_INTERRUPTED || (error->kind == ERROR_FAULT && !excluded))) {
             trace_free(&best);
             return false;
         }
         found = ran && !trace->violations;
-        sites += trace->sites + trace->walker.steps + 1;
         double now = badness(trace, ran && !trace->walker.frame.type);
         if (!found && now <= least) {
             if (now < least)

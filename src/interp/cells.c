@@ -60,7 +60,16 @@ static const Value *find_missing(const Value *values, size_t count) {
     return NULL;
 }
 
+/* Judged by the first item of each axis. */
+static uint64_t element_count(Value value) {
+    return value.type == VALUE_ARRAY && array_length(value)
+               ? array_length(value) * element_count(array_item(value, 0))
+               : 1;
+}
+
 bool cells_consume_deep(const Walker *walker, Value *value, Error *error) {
+    if (value->type == VALUE_ARRAY)
+        walker->world->elements_read += element_count(*value);
     cells_refresh(walker, value);
     const Value *missing = find_missing(value, 1);
     if (!missing)

@@ -43,9 +43,10 @@ typedef struct World {
     AddressBook addresses;
     Dataset *dataset; /* the model's, and the defaults of its `data` statements */
     Warnings warnings;
-    Value texts;         /* by id, those that a symbol may stand for */
-    struct Slabs *slabs; /* NULL unless a large model is being staged */
-    bool keeps_scope;    /* a walk that has ended can still be inspected */
+    Value texts;            /* by id, those that a symbol may stand for */
+    struct Slabs *slabs;    /* NULL unless a large model is being staged */
+    bool keeps_scope;       /* a walk that has ended can still be inspected */
+    uint64_t elements_read; /* roughly, by operations on arrays: work that steps and sites do not count */
 } World;
 
 void world_open(World *world, const Model *model, Algebra *algebra);
