@@ -1,6 +1,10 @@
 /* Branches and loops. */
 #include "interp/slabs.h"
 
+#include <string.h>
+
+enum { FEWEST_BLAMED = 50 }; /* iterations; the culprit of a shorter loop is seen at a glance */
+
 enum { LOOP_START, LOOP_OPEN, LOOP_NEXT, LOOP_TEST, LOOP_BODY_DONE };
 
 /* Whatever these statements defined, a random choice decided that it was. */
@@ -138,6 +142,32 @@ Value loop_key(const Frame *frame, const Task *task) {
     Value collection = frame_stack(frame)[task->base + LOOP_COLLECTION];
     return collection.type == VALUE_ARRAY ? array_loop_key(collection, task->position)
                                           : value_integer(task->position);
+}
+
+void loop_blame_iteration(const Walker *walker, Error *error) {
+    size_t longest = FEWEST_BLAMED - 1;
+    if (error->kind != ERROR_FAULT && error->kind != ERROR_REJECTED)
+        return;
+    size_t end = strlen(error->message);
+    for (Value link = walker->frame; link.type; link = *frame_caller(frame_of(link))) {
+        const Frame *frame = frame_of(link);
+        for (const Task *task = frame->tasks; task < frame->tasks + frame->task_count; task++) {
+            if (!task->looping || task->on_slab || task->node->kind == NODE_WHILE)
+                continue;
+            Value collection = frame_stack(frame)[task->base + LOOP_COLLECTION];
+            size_t length = collection_length(collection);
+            /* An error in the first iteration is seldom that row's alone. */
+            if (length <= longest || !task->position || task->position >= length)
+                continue;
+            longest = length;
+            bool is_key = collection.type == VALUE_ARRAY && collection.array->kind != ARRAY_PLAIN;
+            Error longer;
+            error_set(&longer, NO_SPAN, "%.*s, where `%s` %s %s", (int)end, error->message,
+                      task->node->loop.item_name->bytes, is_key ? "is" : "has the index",
+                      value_brief(loop_key(frame, task)).text);
+            memcpy(error->message, longer.message, sizeof error->message);
+        }
+    }
 }
 
 void collect_items(Value array, Value items) {

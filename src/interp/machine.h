@@ -155,6 +155,8 @@ bool step_body(Walker *walker, Task *task, Error *error);
 bool call_return(Walker *walker, Value value, Error *error);
 /* Moves an error in the standard library to the call that led there, which its reader can change. */
 void call_blame_caller(const Walker *walker, Error *error);
+/* control.c: says how far the longest open loop has come, since one row among many is hard to find. */
+void loop_blame_iteration(const Walker *walker, Error *error);
 
 /* record_call.c */
 typedef struct RecordedCall {

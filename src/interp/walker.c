@@ -224,6 +224,7 @@ Pause walker_advance(Walker *walker, Site *site, Error *error) {
         if (!stepped && !split_recover(walker, node, error)) {
             error_locate(error, node->span);
             call_blame_caller(walker, error);
+            loop_blame_iteration(walker, error);
             return PAUSE_AT_ERROR;
         }
     }
@@ -242,7 +243,9 @@ bool walker_run(Walker *walker, Handler *handler, Error *error) {
             continue;
         }
         value_release(reply);
-        if (!split_recover(walker, site.node, error))
+        if (!split_recover(walker, site.node, error)) {
+            loop_blame_iteration(walker, error);
             return error_locate(error, site.node->span);
+        }
     }
 }
