@@ -21,6 +21,13 @@ static const char *first_filled(const Rows *rows) {
     return rows_cell(rows, position);
 }
 
+static const char *first_word(const Rows *rows) {
+    size_t position = 0;
+    while (position + 1 < rows->cells.count && *rows_cell(rows, position) < 'A')
+        position++;
+    return rows_cell(rows, position);
+}
+
 static bool is_total(const char *label) {
     for (size_t index = 0; *label >= 'A' && index < COUNT_OF(TOTALS); index++)
         if (!strcasecmp(label, TOTALS[index]))
@@ -42,6 +49,7 @@ void footer_add_row(Footer *footer, const Rows *rows, size_t width) {
     else if (footer->last_row && !footer->note_row && starts_note(label, rows->number > footer->last_row + 1))
         footer->note_row = rows->number;
     footer->is_total = footer->last_row && rows->filled > 1 && is_total(label);
+    footer->mentions_total = is_total(first_word(rows));
     footer->is_unlabelled = width > 1 && !*rows_cell(rows, 0);
     footer->unlabelled_count += footer->is_unlabelled;
     footer->last_row = rows->number;
@@ -61,15 +69,16 @@ static bool ends_in_sum(Value column) {
            fabs(value_to_double(array_item(column, last)) - sum) < SUM_TOLERANCE * fabs(sum);
 }
 
-/* Whether the last row has numbers, each of which is the sum of its column. */
-static bool holds_sums(const Value *columns, size_t count) {
+/* Whether the last row has numbers, of which each, or else some, is the sum of its column. */
+static bool holds_sums(const Value *columns, size_t count, bool each) {
     bool found = false;
     for (const Value *column = columns; column < columns + count; column++) {
         if (!column->type || !value_is_number(array_item(*column, array_length(*column) - 1)))
             continue;
-        if (!ends_in_sum(*column))
+        bool sums = ends_in_sum(*column);
+        if (each && !sums)
             return false;
-        found = true;
+        found |= sums;
     }
     return found;
 }
@@ -80,8 +89,9 @@ bool footer_check(const Footer *footer, const char *label, const Value *columns,
                   footer->note_row);
         return error_hint(error, "remove it, or write NA in its empty cells if it is data");
     }
+    bool is_bare = footer->is_unlabelled && footer->unlabelled_count == 1;
     if (!footer->is_total &&
-        !(footer->is_unlabelled && footer->unlabelled_count == 1 && holds_sums(columns, count)))
+        !((is_bare || footer->mentions_total) && holds_sums(columns, count, !footer->mentions_total)))
         return true;
     error_set(error, NO_SPAN, "%s, row %zu: the last row looks like a total of the rows above it", label,
               footer->last_row);

@@ -8,6 +8,7 @@ typedef struct Footer {
     size_t last_row;
     size_t note_row;         /* the first of the notes that end the file, or 0 */
     bool is_total;           /* the last row is labelled as one */
+    bool mentions_total;     /* its first word is such a label, though numbers may come before */
     size_t unlabelled_count; /* rows whose first cell is empty */
     bool is_unlabelled;
 } Footer;

@@ -126,6 +126,9 @@ Test(csv, totals_and_notes_do_not_pass_for_data) {
     static const Example EXAMPLES[] = {
         {"g,x,y\na,1,0.5\nb,2,1\nc,4,2\n,7,3.5\n", "x y", "!row 5: the last row looks like a total"},
         {"g,x,y\na,1,0.5\nb,2,1\nc,4,2\n,7,3\n", "x y", "x=[1, 2, 4, 7] y=[0.5, 1, 2, 3]"},
+        {",g,x\n1,a,1\n2,b,2\n3,c,4\n4,Total,7\n", "x", "!row 5: the last row looks like a total"},
+        {"year,g,x\n9,a,1\n9,b,2\n9,c,4\n9,Total,7\n", NULL, "!row 5: the last row looks like a total"},
+        {"x,g\n1,a\n2,b\n4,c\n5,total\n", "x", "x=[1, 2, 4, 5]"},
         {"g,x\na,1\nb,2\nc,4\nd,7\n", "x", "x=[1, 2, 4, 7]"},
         {"g,x\na,1\nb,0\nc,0\n,1\n", "x", "x=[1, 0, 0, 1]"},
         {"g,x\na,1\n,\nFigures are rounded,\nDraft,\n", "x", "!row 4: this looks like a note"},
