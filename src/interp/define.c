@@ -1,9 +1,11 @@
 /* Statements that give names their values, and the promise that a plate makes about its families. */
 #include "interp/machine.h"
 
-static bool fail_unbound(const Node *node, Error *error) {
+static bool fail_unbound(const Model *model, const Node *node, Error *error) {
     const char *name = node->name->bytes;
-    error_set(error, NO_SPAN, "no data is bound to `%s`", name);
+    const char *offered = model->dataset ? dataset_offered_names(model->dataset) : "";
+    error_set(error, NO_SPAN, "no data is bound to `%s`%s%s", name,
+              *offered ? "; the last data file has " : "", offered);
     return error_hint(error,
                       "give it with `--data FILE` (a CSV column or JSON key named %s), `--data %s=FILE` or "
                       "`--set %s=VALUE`",
@@ -27,7 +29,8 @@ bool step_data(Walker *walker, Task *task, Error *error) {
     Value bound = dataset_find(dataset, node->name);
     if (!bound.type) {
         task->state++;
-        return node->count ? walker_schedule(walker, node->children[0], error) : fail_unbound(node, error);
+        return node->count ? walker_schedule(walker, node->children[0], error)
+                           : fail_unbound(walker->world->model, node, error);
     }
     frame_slots(walker_frame(walker))[node->binding.slot] = value_retain(bound);
     task_end(walker);
