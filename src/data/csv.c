@@ -244,7 +244,7 @@ static bool survey_rows(Sheet *sheet, Rows *rows) {
             tally_add(&column->tally, spelling, sheet->length - 1);
             file.counts[spelling]++;
         }
-        footer_add_row(&sheet->footer, rows, sheet->width);
+        footer_add_row(&sheet->footer, rows, sheet->width, sheet->length - 1);
     }
     char mark = tally_decimal_mark(&file, sheet->layout.delimiter);
     for (Column *column = sheet->columns; column < sheet->columns + sheet->needed; column++)
