@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Within one interner, equal texts are the same pointer. */
 typedef struct Text {
@@ -41,6 +42,12 @@ static inline uint64_t hash_combine(uint64_t hash, uint64_t word) {
 
 static inline bool text_continues_character(char byte) {
     return (byte & 0xC0) == 0x80;
+}
+
+/* The bytes of the byte order mark that `text` starts with, or 0. */
+static inline size_t text_mark_length(const char *text) {
+    static const char MARK[] = "\xEF\xBB\xBF";
+    return strncmp(text, MARK, strlen(MARK)) ? 0 : strlen(MARK);
 }
 
 /* The bytes of the first character, or 0 if they are not UTF-8. */

@@ -7,8 +7,6 @@
 
 enum { CONVERSION_BLOCK = 1 << 14, OFFERED_BYTES = 80 };
 
-static const char UTF8_MARK[] = "\xEF\xBB\xBF";
-
 static const struct {
     const char *signature, *kind, *remedy;
 } FOREIGN_FORMATS[] = {
@@ -96,8 +94,8 @@ static bool is_json(const char *path, const char *text) {
 
 static bool read_text(const Request *request, const char *path, Buffer *text, Error *error) {
     size_t start = 0;
-    while (starts_with(buffer_string(text) + start, UTF8_MARK))
-        start += strlen(UTF8_MARK);
+    for (size_t mark; (mark = text_mark_length(buffer_string(text) + start));)
+        start += mark;
     size_t length = text->length - start;
     if (!text->bytes || strspn(text->bytes + start, " \t\r\n") == length)
         return error_set(error, NO_SPAN, "%s is empty", request->label);
@@ -115,7 +113,7 @@ static bool load(Request request, const char *path, Error *error) {
     bool loaded = (piped ? buffer_read_stream(&text, stdin, request.label, limit, error)
                          : buffer_read_file(&text, path, limit, error)) &&
                   check_signature(request.label, buffer_string(&text), error) &&
-                  (!encoding || starts_with(buffer_string(&text), UTF8_MARK) ||
+                  (!encoding || text_mark_length(buffer_string(&text)) ||
                    recode(request.label, encoding, &text, error)) &&
                   read_text(&request, path, &text, error);
     buffer_free(&text);

@@ -14,10 +14,8 @@ Document *document_with_key(const Server *server, const char *key) {
 
 /* The parser drops a byte order mark, but an editor that sends one counts it. A space as long stands in. */
 static void append_open(Buffer *text, const Document *document) {
-    static const char mark[] = "\xEF\xBB\xBF";
-    bool marked = !strncmp(buffer_string(&document->text), mark, strlen(mark));
-    size_t skipped = marked ? strlen(mark) : 0;
-    buffer_append_string(text, marked ? "\xE2\x80\x82" : "");
+    size_t skipped = text_mark_length(buffer_string(&document->text));
+    buffer_append_string(text, skipped ? "\xE2\x80\x82" : "");
     buffer_append(text, buffer_string(&document->text) + skipped, document->text.length - skipped);
 }
 

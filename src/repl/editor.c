@@ -152,7 +152,6 @@ static void append_line(Buffer *line, const char *text) {
 }
 
 static Reading read_pipe(Buffer *line) {
-    static const char MARK[] = "\xEF\xBB\xBF";
     char *text = NULL;
     size_t capacity = 0;
     errno = 0;
@@ -160,7 +159,7 @@ static Reading read_pipe(Buffer *line) {
     if (!read && errno == ENOMEM)
         rescue_out_of_memory();
     if (read)
-        append_line(line, text + (strncmp(text, MARK, strlen(MARK)) ? 0 : strlen(MARK)));
+        append_line(line, text + text_mark_length(text));
     free(text);
     return read ? READ_LINE : READ_END;
 }

@@ -25,10 +25,10 @@ bool import_read_file(const char *path, Buffer *text, Error *error) {
 }
 
 Source source_without_mark(Source source) {
-    static const char mark[] = "\xEF\xBB\xBF";
-    if (source.length < strlen(mark) || memcmp(source.text, mark, strlen(mark)) != 0)
+    size_t mark = text_mark_length(source.text);
+    if (source.length < mark)
         return source;
-    return (Source){source.name, source.text + strlen(mark), source.length - strlen(mark)};
+    return (Source){source.name, source.text + mark, source.length - mark};
 }
 
 const Source *import_keep_source(Program *program, Source source, Error *error) {
