@@ -136,38 +136,51 @@ static size_t collection_length(Value collection) {
     return collection.type == VALUE_TABLE ? table_length(collection) : array_length(collection);
 }
 
+static Value loop_collection(const Frame *frame, const Task *task) {
+    return frame_stack(frame)[task->base + LOOP_COLLECTION];
+}
+
 Value loop_key(const Frame *frame, const Task *task) {
     if (task->on_slab)
         return frame_stack(frame)[task->base + LOOP_ITEMS];
-    Value collection = frame_stack(frame)[task->base + LOOP_COLLECTION];
+    Value collection = loop_collection(frame, task);
     return collection.type == VALUE_ARRAY ? array_loop_key(collection, task->position)
                                           : value_integer(task->position);
 }
 
-void loop_blame_iteration(const Walker *walker, Error *error) {
+/* NULL if none is worth naming. An error in the first iteration is seldom that row's alone. */
+static const Task *longest_open_loop(const Walker *walker, const Frame **owner) {
+    const Task *found = NULL;
     size_t longest = FEWEST_BLAMED - 1;
-    if (error->kind != ERROR_FAULT && error->kind != ERROR_REJECTED)
-        return;
-    size_t end = strlen(error->message);
     for (Value link = walker->frame; link.type; link = *frame_caller(frame_of(link))) {
         const Frame *frame = frame_of(link);
         for (const Task *task = frame->tasks; task < frame->tasks + frame->task_count; task++) {
             if (!task->looping || task->on_slab || task->node->kind == NODE_WHILE)
                 continue;
-            Value collection = frame_stack(frame)[task->base + LOOP_COLLECTION];
-            size_t length = collection_length(collection);
-            /* An error in the first iteration is seldom that row's alone. */
+            size_t length = collection_length(loop_collection(frame, task));
             if (length <= longest || !task->position || task->position >= length)
                 continue;
             longest = length;
-            bool is_key = collection.type == VALUE_ARRAY && collection.array->kind != ARRAY_PLAIN;
-            Error longer;
-            error_set(&longer, NO_SPAN, "%.*s, where `%s` %s %s", (int)end, error->message,
-                      task->node->loop.item_name->bytes, is_key ? "is" : "has the index",
-                      value_brief(loop_key(frame, task)).text);
-            memcpy(error->message, longer.message, sizeof error->message);
+            found = task;
+            *owner = frame;
         }
     }
+    return found;
+}
+
+void loop_blame_iteration(const Walker *walker, Error *error) {
+    if (error->kind != ERROR_FAULT && error->kind != ERROR_REJECTED)
+        return;
+    const Frame *frame = NULL;
+    const Task *task = longest_open_loop(walker, &frame);
+    if (!task)
+        return;
+    Value collection = loop_collection(frame, task);
+    bool is_key = collection.type == VALUE_ARRAY && collection.array->kind != ARRAY_PLAIN;
+    Error longer;
+    error_set(&longer, NO_SPAN, "%s, where `%s` %s %s", error->message, task->node->loop.item_name->bytes,
+              is_key ? "is" : "has the index", value_brief(loop_key(frame, task)).text);
+    memcpy(error->message, longer.message, sizeof error->message);
 }
 
 void collect_items(Value array, Value items) {
