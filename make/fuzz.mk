@@ -15,8 +15,7 @@ $(BUILD)/%.fuzzer: $(HARNESS) $(BUILD)/libprob.a
 	$(call step,link) $(CC) $(CFLAGS) -fsanitize=fuzzer $(CONFINED) $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) -o $@
 $(patsubst %,$(BUILD)/%.fuzzer,parser walker server): $(BUILD)/tests/fuzz/mutate.o
 
-# Clang's check of pointers refuses the end of an empty vector, which is NULL + 0. `make sanitize` has gcc's.
-FUZZ_CHECKS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow -fno-sanitize-recover=all
+FUZZ_CHECKS := -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 
 fuzzers: packages-fuzz
 	@$(MAKE) $(ONLY_FUZZERS:%=$(BUILD)/fuzz/%.fuzzer) BUILD=$(BUILD)/fuzz CC=$(CLANG) \
