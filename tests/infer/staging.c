@@ -144,6 +144,20 @@ Test(staging, every_spelling_of_a_plate_gives_a_graph_that_does_not_grow_with_th
     }
 }
 
+Test(staging, a_choice_that_is_never_a_truth_is_an_error) {
+    TestModel *model = test_model_new("sample p ~ Pareto(2, 2)\nif all(p) != .5 { factor -p^2 }\n");
+    bool refused = false;
+    for (RecordingForm form = RECORD_NETWORK; form <= RECORD_GRAPH; form++) {
+        Error error = {};
+        Recording *recording = recording_new(&model->problem, form, &error);
+        refused |= !recording;
+        cr_expect(recording || strstr(error.message, "true or false is needed"), "%s", error.message);
+        recording_free(recording);
+    }
+    cr_expect(refused);
+    test_model_free(model);
+}
+
 Test(staging, what_has_no_fixed_graph_is_refused_by_name) {
     static const char *const CASES[][2] = {
         {"sample k ~ Poisson(3)", "`k` is discrete"},
